@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+
+namespace tenure {
+
+namespace detail {
+struct environment;
+}
+
+/// What a commit has survived by the time it returns.
+enum class durability {
+    process,  ///< A crash of the program. A power cut keeps a whole prefix of the commits.
+    power,    ///< A power cut too, at the price of one sync per commit.
+};
+
+struct options {
+    bool read_only = false;  ///< Load one committed state and never write. Works beside a live writer.
+    bool create = true;      ///< Whether a missing file is created.
+    tenure::durability durability = tenure::durability::process;
+    bool debug_heap = false;  ///< Poison and quarantine what is freed; stop the program on a misuse.
+    /// A background sync starts within this long of a commit.
+    std::chrono::milliseconds sync_interval = std::chrono::seconds(1);
+    /// For Tenure's own tests, which replace the disk and shrink the log's units. Leave it null.
+    const detail::environment* environment = nullptr;
+};
+
+}  // namespace tenure

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
+#include <tenure/core/slot_format.hpp>
+#include <utility>
+#include <vector>
+
+namespace tenure::detail {
+
+/// One `T` per allocation id, `T{}` until written. It grows a chunk at a time, so never in one long pause.
+/// An id read from a file is a claim: one far beyond the others costs a tree node, not a table that reaches it.
+template <class T>
+class id_table {
+public:
+    /// Lets ids below `limit` be stored densely, in whatever order they arrive.
+    void trust_below(std::uint64_t limit) noexcept { trusted_ = std::max(trusted_, limit); }
+    [[nodiscard]] std::uint64_t trusted() const noexcept { return trusted_; }
+
+    /// Null, or a `T{}`, for an id that was never written.
+    [[nodiscard]] T* find(allocation_id id) noexcept {
+        const auto number = static_cast<std::uint32_t>(id);
+        if (number / chunk_size < chunks_.size()) [[likely]] {
+            return &(*chunks_[number / chunk_size])[number % chunk_size];
+        }
+        const auto found = sparse_.find(number);
+        return found == sparse_.end() ? nullptr : &found->second;
+    }
+    [[nodiscard]] const T* find(allocation_id id) const noexcept { return const_cast<id_table*>(this)->find(id); }
+
+    /// Makes room if need be, which may move the entries of sparse ids.
+    T& operator[](allocation_id id) {
+        if (T* found = find(id)) [[likely]] {
+            return *found;
+        }
+        const auto number = static_cast<std::uint32_t>(id);
+        if (number >= trusted_ && number / chunk_size > chunks_.size()) return sparse_[number];
+        while (number / chunk_size >= chunks_.size()) add_chunk();
+        return *find(id);
+    }
+
+    /// Calls `visit(id, entry)` in ascending order, for unwritten entries too.
+    template <class Visit>
+    void for_each(Visit&& visit) {
+        std::uint32_t number = 0;
+        for (const auto& entries : chunks_) {
+            for (T& entry : *entries) visit(allocation_id{number++}, entry);
+        }
+        for (auto& [sparse_number, entry] : sparse_) visit(allocation_id{sparse_number}, entry);
+    }
+    template <class Visit>
+    void for_each(Visit&& visit) const {
+        const_cast<id_table*>(this)->for_each([&](allocation_id id, const T& entry) { visit(id, entry); });
+    }
+
+private:
+    static constexpr std::uint32_t chunk_size = 512;
+    using chunk = std::array<T, chunk_size>;
+
+    void add_chunk() {
+        chunks_.push_back(std::make_unique<chunk>());
+        while (!sparse_.empty() && sparse_.begin()->first / chunk_size < chunks_.size()) {
+            (*chunks_.back())[sparse_.begin()->first % chunk_size] = std::move(sparse_.begin()->second);
+            sparse_.erase(sparse_.begin());
+        }
+    }
+
+    std::vector<std::unique_ptr<chunk>> chunks_;
+    std::map<std::uint32_t, T> sparse_;
+    std::uint64_t trusted_ = 0;
+};
+
+}  // namespace tenure::detail

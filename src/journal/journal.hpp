@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <tenure/core/options.hpp>
+#include <tenure/core/reports.hpp>
+
+#include "core/image.hpp"
+#include "journal/change_set.hpp"
+
+namespace tenure::detail {
+
+/// A file as numbered allocations of bytes that change in atomic commits. It knows nothing of types.
+/// One thread calls it at a time, except for `sync`.
+class journal {
+public:
+    /// Takes the writer's lock (unless `read_only`) and replays the log into `state`. It changes no byte of an
+    /// existing file, so the caller may still refuse what it finds. A read-only journal keeps nothing open.
+    static std::unique_ptr<journal> open(const std::filesystem::path& path, const options& settings, image& state);
+    static std::unique_ptr<journal> in_memory(const options& settings);
+
+    /// Without `close`, this writes nothing more: the file is left as after a crash.
+    ~journal();
+
+    /// Accepts the file and readies it for commits. `source` outlives the journal, and from the end of the first
+    /// commit on it holds exactly the file's allocations. Nothing is cleaned before then.
+    void start_writing(const contents& source);
+
+    /// All or nothing. A share of cleaning follows, which never fails the commit.
+    void commit(const change_set& changes);
+    /// Safe from any thread, also against `close`.
+    void sync();
+    /// Only while `source` holds nothing uncommitted.
+    void compact();
+    /// Writes the committed state to a new file that replaces `target` atomically. It never reads `source`, so it
+    /// works during a transaction.
+    void backup(const std::filesystem::path& target);
+    /// Gives space back if much is garbage, syncs and unlocks. The file is let go of even if this throws.
+    void close();
+
+    /// Throws `errc::read_only`, `errc::closed` or, after a failed write or sync, `errc::io`.
+    void require_writable() const;
+    /// Whether this process is a fork of the one that opened the file. Cheap enough for every use of a guard.
+    [[nodiscard]] bool inherited() const noexcept;
+
+    /// The file's name for messages.
+    [[nodiscard]] const std::string& name() const noexcept;
+    [[nodiscard]] tenure::stats stats() const noexcept;
+    [[nodiscard]] std::uint64_t discarded_bytes() const noexcept;
+};
+
+/// Writes these allocations as a new, compact, closed file that replaces `target` atomically.
+/// Throws `errc::locked` if `target` has a writer.
+void write_file(const std::filesystem::path& target, const options& settings, std::span<const allocation_id> ids,
+                const contents& source);
+
+}  // namespace tenure::detail
