@@ -1,13 +1,28 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(rapidcheck REQUIRED)
+endif()
 
-# One test program from some sources. Tests see the private headers in src/ and the helpers in support/.
+# What every test program is compiled with. Tests see the private headers in src/ and the helpers in support/.
+function(tenure_test_settings target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${target} PRIVATE _FILE_OFFSET_BITS=64)
+  target_link_libraries(${target} PRIVATE tenure::tenure GTest::gtest)
+  tenure_warnings(${target})
+endfunction()
+
+# The tests' main(), and the headers that are parsed once for all of them.
+add_library(test_main OBJECT main.cpp)
+tenure_test_settings(test_main)
+set_target_properties(test_main PROPERTIES OPTIMIZE_DEPENDENCIES ON)
+target_precompile_headers(test_main PRIVATE <gtest/gtest.h> <algorithm> <chrono> <filesystem> <fstream> <functional>
+                                            <random> <ranges> <thread> <unordered_map> <variant>)
+
+# One test program from some sources.
 function(tenure_test name)
-  add_executable(${name} ${ARGN})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
-  target_compile_definitions(${name} PRIVATE _FILE_OFFSET_BITS=64)
-  target_link_libraries(${name} PRIVATE tenure::tenure GTest::gtest_main)
-  tenure_warnings(${name})
+  add_executable(${name} ${ARGN} $<TARGET_OBJECTS:test_main>)
+  tenure_test_settings(${name})
+  target_precompile_headers(${name} REUSE_FROM test_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20261225")
 endfunction()

@@ -1,0 +1,31 @@
+# Warnings for a target of this project. They never reach a target that links it.
+function(tenure_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                                           $<$<BOOL:${TENURE_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+endfunction()
+
+# A library that programs link as tenure::NAME. Its sources see the private headers in src/.
+function(tenure_library target name)
+  add_library(${target})
+  add_library(tenure::${name} ALIAS ${target})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                       PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY XXH_INLINE_ALL _FILE_OFFSET_BITS=64)
+  # Position-independent so that the static library can go into a plugin, without giving up inlining for it.
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  tenure_warnings(${target})
+endfunction()
+
+# Lets the target's own sources include a header-only dependency. Nothing reaches a target that links it.
+function(tenure_use_headers target name header debian_package)
+  find_path(TENURE_${name}_INCLUDE_DIR ${header})
+  if(NOT TENURE_${name}_INCLUDE_DIR)
+    message(FATAL_ERROR "Tenure needs <${header}>. Install it (on Debian: ${debian_package}), "
+                        "or set TENURE_${name}_INCLUDE_DIR to the folder that holds it.")
+  endif()
+  target_include_directories(${target} SYSTEM PRIVATE ${TENURE_${name}_INCLUDE_DIR})
+endfunction()
