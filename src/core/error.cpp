@@ -18,6 +18,9 @@ std::string_view to_string(errc code) noexcept {
         case errc::closed: return "closed";
         case errc::limit: return "limit";
         case errc::in_transaction: return "in_transaction";
+        case errc::malformed: return "malformed";
+        case errc::not_found: return "not_found";
+        case errc::test_failed: return "test_failed";
     }
     return "unknown";
 }

@@ -22,6 +22,9 @@ enum class errc {
     closed = 12,            ///< The file was closed, or belongs to the parent of this forked process.
     limit = 13,             ///< A size, count or depth is past a documented limit.
     in_transaction = 14,    ///< The call is not allowed while a transaction is open.
+    malformed = 15,         ///< A text is not the JSON, JSON Pointer, patch or schema that it should be.
+    not_found = 16,         ///< A JSON Pointer names no place.
+    test_failed = 17,       ///< A `test` in a JSON patch did not hold.
 };
 
 /// The enumerator's name, such as "disk_full".
