@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tenure {
@@ -60,15 +61,36 @@ struct descriptor {
     std::vector<std::string> dropped_fields{};                  ///< What older files may lose. Not stored.
 };
 
-/// The types of one file, checked and in canonical order.
+/// The enumerator's name, such as "sorted_map"; empty for a number that is no kind.
+std::string_view to_string(kind of) noexcept;
+
+/// The types of one file, checked and in canonical order. `schema_builder` makes one.
 class schema {
 public:
-    [[nodiscard]] type_id root() const noexcept;
-    [[nodiscard]] const descriptor& operator[](type_id type) const;
-    /// Such as "vector<Note>". The census and messages use it.
+    [[nodiscard]] type_id root() const noexcept { return type_id{0}; }
+    /// The ids are those below this.
+    [[nodiscard]] std::uint32_t size() const noexcept { return static_cast<std::uint32_t>(types_.size()); }
+    /// A `value` lists its seven alternatives as members. Throws `std::out_of_range`.
+    [[nodiscard]] const descriptor& operator[](type_id type) const { return types_.at(static_cast<std::size_t>(type)); }
+    /// Such as "vector<Note>". The census and messages use it. Two types may have the same.
     [[nodiscard]] std::string name_of(type_id type) const;
+    /// Whether a slot of this type can hold an owning pointer.
+    [[nodiscard]] bool owns(type_id type) const { return owning_.at(static_cast<std::size_t>(type)) != 0; }
+    /// The schema of a file whose root is a `type`.
+    [[nodiscard]] schema rooted_at(type_id type) const;
+
+    /// Whether a file stores the two alike.
+    friend bool operator==(const schema& left, const schema& right);
+
+private:
+    friend class schema_builder;
+    explicit schema(std::vector<descriptor> types);
+
+    std::vector<descriptor> types_;
+    std::vector<std::uint8_t> owning_;
 };
 
+/// Collects types in any order. Nothing is checked before `finish`.
 class schema_builder {
 public:
     /// A type to be defined later, so that it can refer to itself.
@@ -76,10 +98,20 @@ public:
     void define(type_id declared, descriptor type);
     type_id add(descriptor type);
 
+    /// A type that its kind and members describe in full: `add(kind::string)`, `add(kind::map, {key, value})`.
+    type_id add(kind of, const std::vector<type_id>& members = {});
+    type_id add_number(kind of, std::uint32_t width_bytes);
+    type_id add_array(type_id element, std::uint32_t length);
+    type_id add_record(std::string name, std::vector<member> fields);
+
     /// Checks and lays out what `root` reaches, merges equal types and renumbers them, so that equal programs give
     /// equal bytes on every processor. A stride that was given must agree with the layout.
-    /// If given, `renumbered` receives the new id of each id from this builder.
+    /// If given, `renumbered` receives the new id of each id from this builder that `root` reaches.
+    /// Throws `std::invalid_argument` for a malformed type and `errc::limit` for too large a one.
     [[nodiscard]] schema finish(type_id root, std::vector<type_id>* renumbered = nullptr) const;
+
+private:
+    std::vector<descriptor> types_;
 };
 
 }  // namespace tenure

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <tenure/core/slot_format.hpp>
+#include <tenure/view.hpp>
+
+namespace tenure {
+
+class detached_value;
+
+/// Edits one place in a `dynamic_file`: a guard whose type is known at run time. It survives, goes stale and commits
+/// as a guard does, and it reports a wrong kind, index or key as a `view` does. New values are zero: 0, false, empty,
+/// and a variant's first member.
+class cursor {
+public:
+    /// What `->` goes through.
+    struct arrow {
+        view target;
+        const view* operator->() const noexcept { return &target; }
+    };
+
+    [[nodiscard]] view operator*() const;
+    arrow operator->() const { return {**this}; }
+    /// Whether the place still exists and the file is open.
+    [[nodiscard]] bool valid() const noexcept;
+
+    /// As those of `view`. None of them inserts.
+    [[nodiscard]] cursor operator[](std::size_t index) const;
+    [[nodiscard]] cursor operator[](std::string_view name) const;
+    [[nodiscard]] std::optional<cursor> find(std::string_view key) const;
+    [[nodiscard]] std::optional<cursor> find(const view& key) const;
+    [[nodiscard]] cursor value() const;
+
+    void set_bool(bool truth) const;
+    void set_char(char character) const;
+    /// These three set a signed or unsigned integer or an `integer`. What does not fit throws `std::out_of_range`.
+    void set_int64(std::int64_t number) const;
+    void set_uint64(std::uint64_t number) const;
+    void set_integer(const integer& number) const;
+    /// A 4-byte number is rounded; one past its range throws `std::out_of_range`.
+    void set_double(double number) const;
+    void set_float(float number) const;
+    void set_string(std::string_view text) const;
+    /// Of a dynamic value: a whole tree in one step.
+    void set_value(const tenure::value& tree) const;
+
+    /// Copies a value of the same type, then frees the old one. Within a file, copies of a shared have one target,
+    /// which is how sharing and cycles are made. A copy from another file shares only within itself.
+    void set(const view& source) const;
+    /// Transfers a value of the same type: only this slot is written. Inside itself it throws `errc::cycle`; from
+    /// another file it is copied.
+    void set(detached_value&& source) const;
+    /// Transfers the value out, and leaves zero.
+    [[nodiscard]] detached_value take() const;
+    /// Frees what the value owns, and leaves zero. For a container, optional, box or shared, that is empty.
+    void clear() const;
+
+    /// Gives an optional, box or shared a new zero value, and returns that.
+    cursor emplace() const;
+    /// Makes a variant or a dynamic value hold a zero of that member, or of its first of that kind, and returns it.
+    cursor emplace(std::size_t index) const;
+    cursor emplace(kind of) const;
+
+    /// Of a vector. `push_back` and `insert` return the new zero element.
+    void resize(std::size_t count) const;
+    cursor push_back() const;
+    cursor insert(std::size_t index) const;
+    void erase(std::size_t index, std::size_t count = 1) const;
+
+    /// Of a map: the value under this key, which is added with a zero value if it is missing. Amortised O(1).
+    cursor insert_key(std::string_view key) const;
+    cursor insert_key(const view& key) const;
+    /// Whether the key was there.
+    bool erase_key(std::string_view key) const;
+    bool erase_key(const view& key) const;
+
+private:
+    friend struct detail::dynamic_access;
+    cursor() = default;
+
+    std::shared_ptr<detail::dynamic_store> store_;
+    type_id type_{};
+    detail::allocation_id allocation_{};
+    std::uint32_t offset_bytes_ = 0;
+    std::uint32_t depth_ = 0;
+    std::uint64_t stamp_ = 0;
+};
+
+/// A value of a `dynamic_file` that its root does not reach: one that was taken out, or is being built. It occupies
+/// one allocation besides what it owns. Dropping it frees them all; after a crash they are leaks.
+/// Once it is stored, or its making is rolled back, any use throws `errc::stale_guard`; rolling back the store
+/// refills it.
+class detached_value {
+public:
+    detached_value(detached_value&& other) noexcept;
+    detached_value& operator=(detached_value&& other) noexcept;
+    ~detached_value();
+
+    [[nodiscard]] view operator*() const { return *edit(); }
+    cursor::arrow operator->() const { return {**this}; }
+    [[nodiscard]] cursor edit() const;
+
+private:
+    friend struct detail::dynamic_access;
+    explicit detached_value(cursor holder) noexcept : holder_(std::move(holder)) {}
+
+    cursor holder_;
+};
+
+}  // namespace tenure

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <tenure/schema.hpp>
+#include <vector>
+
+#include "core/image.hpp"
+
+namespace tenure::detail {
+
+/// For a record of the expected schema, an image whose root is one slot of its default value. Where there is no such
+/// function, new fields are zero.
+using record_defaults = std::function<image(type_id expected_record)>;
+
+/// Rewrites `state` from the `stored` types to the `expected` ones, and returns the ids that it replaced or added,
+/// the schema's among them. Added ids are ones that `state` lacked. What a dropped field owned stays in `state`,
+/// unreachable; so does whatever was unreachable before, unconverted. No id is freed.
+///
+/// Throws `errc::schema_mismatch` with every difference that would lose data, or `errc::corrupt`; `state` is then of
+/// no more use. It checks only what it has to read, so the result needs a loader's checks like any other image.
+std::vector<allocation_id> convert(image& state, const schema& stored, const schema& expected,
+                                   const record_defaults& defaults, std::string_view file_name);
+
+}  // namespace tenure::detail
