@@ -1,0 +1,2 @@
+target_sources(tenure PRIVATE builder.cpp canonical.cpp encoding.cpp keys.cpp layout.cpp ownership.cpp path.cpp
+                              schema.cpp walks.cpp)

@@ -1,0 +1,25 @@
+#include "schema/path.hpp"
+
+namespace tenure::detail {
+
+std::string path_step(std::string_view token) {
+    std::string step = "/";
+    for (const char letter : token) {
+        if (letter == '~' || letter == '/') {
+            step += letter == '~' ? "~0" : "~1";
+        } else {
+            step += letter;
+        }
+    }
+    return step;
+}
+
+std::string alternative_token(const schema& types, const descriptor& variant, std::size_t index) {
+    std::string name = types.name_of(variant.members[index].type);
+    for (std::size_t other = 0; other < variant.members.size(); ++other) {
+        if (other != index && types.name_of(variant.members[other].type) == name) return std::to_string(index);
+    }
+    return name;
+}
+
+}  // namespace tenure::detail

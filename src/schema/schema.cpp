@@ -1,0 +1,96 @@
+#include <tenure/schema.hpp>
+#include <utility>
+
+#include "schema/encoding.hpp"
+#include "schema/layout.hpp"
+#include "schema/ownership.hpp"
+
+namespace tenure {
+namespace {
+
+/// A type without a record in it can contain itself, or double at each level, so names are cut off.
+constexpr std::size_t longest_spelled_name = 200;
+
+void spell(const schema& types, const descriptor& type, std::string& name) {
+    if (!type.name.empty()) {
+        name += type.name;
+        return;
+    }
+    switch (type.kind) {
+        case kind::boolean: name += "bool"; return;
+        case kind::character: name += "char"; return;
+        case kind::signed_integer: name += "int" + std::to_string(8 * type.stride); return;
+        case kind::unsigned_integer: name += "uint" + std::to_string(8 * type.stride); return;
+        case kind::floating: name += type.stride == sizeof(float) ? "float" : "double"; return;
+        case kind::enumeration: name += "enum"; break;
+        case kind::unit:
+        case kind::string:
+        case kind::integer:
+        case kind::value: name += to_string(type.kind); return;
+        default: name += to_string(type.kind);
+    }
+    name += '<';
+    for (const member& part : type.members) {
+        if (&part != type.members.data()) name += ", ";
+        if (name.size() > longest_spelled_name) {
+            name += "...";
+            break;
+        }
+        spell(types, types[part.type], name);
+    }
+    if (type.kind == kind::array) name += ", " + std::to_string(type.length);
+    if (type.kind == kind::duration || type.kind == kind::time_point) {
+        name += ", " + std::to_string(type.period_numerator) + '/' + std::to_string(type.period_denominator);
+    }
+    name += '>';
+}
+
+}  // namespace
+
+std::string_view to_string(kind of) noexcept {
+    switch (of) {
+        case kind::unit: return "unit";
+        case kind::boolean: return "boolean";
+        case kind::character: return "character";
+        case kind::signed_integer: return "signed_integer";
+        case kind::unsigned_integer: return "unsigned_integer";
+        case kind::floating: return "floating";
+        case kind::enumeration: return "enumeration";
+        case kind::duration: return "duration";
+        case kind::time_point: return "time_point";
+        case kind::record: return "record";
+        case kind::tuple: return "tuple";
+        case kind::array: return "array";
+        case kind::optional: return "optional";
+        case kind::variant: return "variant";
+        case kind::string: return "string";
+        case kind::integer: return "integer";
+        case kind::value: return "value";
+        case kind::vector: return "vector";
+        case kind::map: return "map";
+        case kind::sorted_map: return "sorted_map";
+        case kind::box: return "box";
+        case kind::shared: return "shared";
+    }
+    return {};
+}
+
+schema::schema(std::vector<descriptor> types) : types_(std::move(types)), owning_(detail::owning_types(types_)) {}
+
+std::string schema::name_of(type_id type) const {
+    std::string name;
+    spell(*this, (*this)[type], name);
+    return name;
+}
+
+schema schema::rooted_at(type_id type) const {
+    schema_builder builder;
+    for (const descriptor& each : types_) builder.add(each);
+    return builder.finish(type);
+}
+
+bool operator==(const schema& left, const schema& right) {
+    return detail::encode_schema(left) == detail::encode_schema(right);
+}
+
+}  // namespace tenure
