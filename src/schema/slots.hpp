@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -58,9 +59,9 @@ inline std::span<const std::byte> target_of(const descriptor& type, const std::b
     return at == nullptr ? std::span<const std::byte>() : source.bytes(load_little<allocation_id>(at));
 }
 
-/// A string's text. Its tag must be a possible one.
+/// A string's text. Whatever its tag, this stays within the slot or the allocation.
 inline std::string_view text_in(const std::byte* slot, const allocation_source& source) {
-    std::span<const std::byte> text(slot + tag_stride, static_cast<std::size_t>(*slot));
+    std::span<const std::byte> text(slot + tag_stride, std::min(static_cast<std::uint32_t>(*slot), max_inline_text));
     if (*slot == allocated_string_tag) text = source.bytes(load_little<allocation_id>(slot + tag_stride));
     return {reinterpret_cast<const char*>(text.data()), text.size()};
 }

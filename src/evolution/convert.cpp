@@ -1,0 +1,347 @@
+#include "evolution/convert.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tenure/core/error.hpp>
+#include <utility>
+
+#include "evolution/numbers.hpp"
+#include "evolution/plan.hpp"
+#include "schema/encoding.hpp"
+#include "schema/keys.hpp"
+#include "schema/layout.hpp"
+#include "schema/walks.hpp"
+
+namespace tenure::detail {
+namespace {
+
+using method = conversion::method;
+
+/// A conversion's parts as byte ranges, those that are merely copied run together.
+struct copy_plan {
+    struct step {
+        std::uint32_t from;
+        std::uint32_t to;
+        std::uint32_t copied_bytes;  ///< 0 where `conversion` is needed.
+        std::size_t conversion;
+    };
+
+    std::vector<step> steps;
+    std::vector<const member*> owning_defaults;  ///< New fields whose default has allocations.
+    image defaults;
+    const std::byte* default_slot = nullptr;
+};
+
+class converter final : allocation_sink {
+public:
+    converter(image& state, const schema& stored, const schema& expected, const plan& comparison,
+              const record_defaults& defaults, std::string_view file_name)
+        : state_(state),
+          source_(state),
+          stored_(stored),
+          expected_(expected),
+          plan_(comparison),
+          conversions_(comparison.conversions()),
+          defaults_(defaults),
+          file_name_(file_name),
+          copy_plans_(conversions_.size()) {
+        visited_as_.trust_below(state.trusted());
+    }
+
+    std::vector<allocation_id> run() && {
+        convert_root();
+        while (!pending_.empty()) {
+            const auto [id, index] = pending_.back();
+            pending_.pop_back();
+            convert_allocation(id, index);
+        }
+        if (!losses_.empty()) {
+            std::vector<schema_difference> refused;
+            for (auto& [index, cause] : losses_) {
+                refused.push_back(plan_.describe(index, cause + "; " + migration_remedy, false));
+            }
+            throw_mismatch(refused, file_name_);
+        }
+        replace(allocation_id::schema, copy_of(encode_schema(expected_)));
+        return std::move(changed_);
+    }
+
+private:
+    [[noreturn]] void damaged(std::size_t index, std::string_view cause) const {
+        const schema_difference place = plan_.describe(index, "", false);
+        throw error(errc::corrupt, file_name_,
+                    "a " + place.stored + " at \"" + place.path + "\" " + std::string(cause));
+    }
+
+    void replace(allocation_id id, unique_bytes contents) {
+        state_[id] = std::move(contents);
+        changed_.push_back(id);
+    }
+
+    allocation_id add(type_id /*owner*/, unique_bytes contents, allocation_id /*parent*/) override {
+        do {
+            last_added_ = allocation_id{static_cast<std::uint32_t>(last_added_) + 1};
+        } while (!source_.bytes(last_added_).empty());
+        visited_as_[last_added_] = unshareable;
+        replace(last_added_, std::move(contents));
+        return last_added_;
+    }
+    void share(allocation_id /*target*/) override {}
+
+    void convert_root() {
+        visited_as_[allocation_id::schema] = visited_as_[allocation_id::root] = unshareable;
+        const conversion& root = conversions_[0];
+        const auto old = source_.bytes(allocation_id::root);
+        if (old.size() != stored_[root.stored].stride) damaged(0, "has the wrong size");
+        unique_bytes fresh = zero_bytes(expected_[root.expected].stride);
+        convert_slot(0, old.data(), bytes_of(fresh.get()));
+        if (root.rewrites_slot) replace(allocation_id::root, std::move(fresh));
+    }
+
+    void convert_allocation(allocation_id id, std::size_t index) {
+        const conversion& self = conversions_[index];
+        const descriptor& owner = stored_[self.stored];
+        const auto old = source_.bytes(id);
+        const std::size_t old_stride = element_stride(stored_, owner);
+        const std::size_t new_stride = element_stride(expected_, expected_[self.expected]);
+        const std::size_t count = old.size() / old_stride;
+        if (count > max_allocation_bytes / new_stride) {
+            throw error(errc::limit, file_name_, "a converted " + expected_.name_of(self.expected) + " is past 4 GiB");
+        }
+
+        // If only what lies beneath changes, one scratch slot takes the output.
+        const bool rewritten = std::ranges::any_of(
+            self.parts, [&](const conversion::part& part) { return conversions_[part.conversion].rewrites_slot; });
+        unique_bytes fresh = zero_bytes((rewritten ? count : 1) * new_stride);
+        const copy_plan& steps = copy_plan_of(index);
+        const bool has_tags = is_map(owner.kind);
+        std::byte* to = bytes_of(fresh.get());
+        for (std::size_t offset = 0; offset < old.size(); offset += old_stride, to += rewritten ? new_stride : 0) {
+            if (has_tags) *to = old[offset];
+            if (!has_tags || *to == live_entry) follow(steps, &old[offset], to);
+        }
+        if (!rewritten) return;
+        replace(id, std::move(fresh));
+        if (has_tags && conversions_[self.parts[0].conversion].drops_fields) check_keys(id, index);
+    }
+
+    void check_keys(allocation_id id, std::size_t index) {
+        const descriptor& map = expected_[conversions_[index].expected];
+        if (!repeated_keys(expected_, map, source_.bytes(id), source_).empty()) {
+            losses_.try_emplace(index, "without the dropped fields, two of its keys are equal");
+        }
+    }
+
+    const copy_plan& copy_plan_of(std::size_t index) {
+        if (!copy_plans_[index]) copy_plans_[index] = compile(conversions_[index]);
+        return *copy_plans_[index];
+    }
+
+    std::unique_ptr<copy_plan> compile(const conversion& self) const {
+        const descriptor& from = stored_[self.stored];
+        const descriptor& to = expected_[self.expected];
+        auto compiled = std::make_unique<copy_plan>();
+        std::vector<bool> is_kept(to.members.size());
+        for (const conversion::part& part : self.parts) {
+            is_kept[part.expected_member] = true;
+            const member& old = from.members[part.stored_member];
+            const std::uint32_t copied = conversions_[part.conversion].needs_visiting ? 0 : stored_[old.type].stride;
+            const copy_plan::step next{old.offset, to.members[part.expected_member].offset, copied, part.conversion};
+            copy_plan::step* last = compiled->steps.empty() ? nullptr : &compiled->steps.back();
+            if (last != nullptr && copied != 0 && last->copied_bytes != 0 &&
+                last->from + last->copied_bytes == next.from && last->to + last->copied_bytes == next.to) {
+                last->copied_bytes += copied;
+            } else {
+                compiled->steps.push_back(next);
+            }
+        }
+        if (self.parts.size() == to.members.size() || !defaults_) return compiled;
+
+        compiled->defaults = defaults_(self.expected);
+        compiled->default_slot = image_source(compiled->defaults).bytes(allocation_id::root).data();
+        for (std::size_t position = 0; position < is_kept.size(); ++position) {
+            const member& field = to.members[position];
+            pointer_list owned;
+            list_pointers(expected_, field.type, compiled->default_slot + field.offset, owned);
+            if (!is_kept[position] && !owned.empty()) compiled->owning_defaults.push_back(&field);
+        }
+        return compiled;
+    }
+
+    void follow(const copy_plan& compiled, const std::byte* from, std::byte* to) {
+        for (const copy_plan::step& step : compiled.steps) {
+            if (step.copied_bytes != 0) {
+                std::memcpy(to + step.to, from + step.from, step.copied_bytes);
+            } else {
+                convert_slot(step.conversion, from + step.from, to + step.to);
+            }
+        }
+    }
+
+    void convert_slot(std::size_t index, const std::byte* from, std::byte* to) {
+        const conversion& self = conversions_[index];
+        if (!self.needs_visiting) {
+            std::memcpy(to, from, stored_[self.stored].stride);
+            return;
+        }
+        switch (self.how) {
+            case method::number: return convert_number(index, from, to);
+            case method::enumeration: return convert_enumeration(index, from, to);
+            case method::members: return convert_members(index, from, to);
+            case method::elements: return convert_elements(self, from, to);
+            case method::alternative: return convert_alternative(index, from, to);
+            case method::pointer: return convert_pointer(index, from, to);
+            case method::wrap: *to = std::byte{1}; return convert_slot(self.parts[0].conversion, from, to + tag_stride);
+            case method::copy:
+            case method::refuse: return;
+        }
+    }
+
+    void convert_members(std::size_t index, const std::byte* from, std::byte* to) {
+        const copy_plan& compiled = copy_plan_of(index);
+        if (compiled.default_slot != nullptr) {
+            std::memcpy(to, compiled.default_slot, expected_[conversions_[index].expected].stride);
+        }
+        follow(compiled, from, to);
+        if (compiled.owning_defaults.empty()) return;
+        pointer_list owned;
+        for (const member* field : compiled.owning_defaults) {
+            list_pointers(expected_, field->type, to + field->offset, owned);
+        }
+        retain(expected_, std::move(owned), allocation_id::none, image_source(compiled.defaults), *this,
+               sharing::cloned);
+    }
+
+    void convert_elements(const conversion& self, const std::byte* from, std::byte* to) {
+        const conversion& element = conversions_[self.parts[0].conversion];
+        const std::size_t old_stride = stored_[element.stored].stride;
+        const std::size_t new_stride = expected_[element.expected].stride;
+        for (std::size_t position = 0; position < stored_[self.stored].length; ++position) {
+            convert_slot(self.parts[0].conversion, from + position * old_stride, to + position * new_stride);
+        }
+    }
+
+    void convert_alternative(std::size_t index, const std::byte* from, std::byte* to) {
+        const conversion& self = conversions_[index];
+        const descriptor& type = stored_[self.stored];
+        // A record's default may lie here.
+        std::memset(to, 0, expected_[self.expected].stride);
+        if (type.kind == kind::optional && *from == std::byte{0}) return;
+        const member* held = held_member(type, from);
+        if (held == nullptr) damaged(index, "has a bad tag");
+        const conversion::part& part = self.parts[static_cast<std::size_t>(held - type.members.data())];
+        *to = type.kind == kind::optional ? *from : static_cast<std::byte>(part.expected_member);
+        convert_slot(part.conversion, from + tag_stride, to + tag_stride);
+    }
+
+    void convert_pointer(std::size_t index, const std::byte* from, std::byte* to) {
+        const conversion& self = conversions_[index];
+        const auto id = load_little<allocation_id>(from);
+        store_little(to, id);
+        if (id == allocation_id::none) return;
+        if (source_.bytes(id).empty()) damaged(index, "points at no allocation");
+
+        const bool is_shared = stored_[self.stored].kind == kind::shared;
+        const std::uint32_t earlier = visited_as_[id];
+        if (earlier == 0) {
+            if (!is_possible_size(stored_, stored_[self.stored], source_.bytes(id).size())) {
+                damaged(index, "points at an allocation of the wrong size");
+            }
+            visited_as_[id] = is_shared ? static_cast<std::uint32_t>(index) + 1 : unshareable;
+            pending_.emplace_back(id, index);
+        } else if (!is_shared || earlier == unshareable || conversions_[earlier - 1].stored != self.stored) {
+            damaged(index, "points at an allocation that has another owner");
+        } else if (conversions_[earlier - 1].expected != self.expected) {
+            losses_.try_emplace(index,
+                                "it shares its target with a " + expected_.name_of(conversions_[earlier - 1].expected));
+        }
+    }
+
+    void convert_number(std::size_t index, const std::byte* from, std::byte* to) {
+        const descriptor& old_type = stored_[conversions_[index].stored];
+        const descriptor& new_type = expected_[conversions_[index].expected];
+        const bool has_period = !old_type.members.empty();
+        const descriptor& old_number = has_period ? stored_[old_type.members[0].type] : old_type;
+        const descriptor& new_number = has_period ? expected_[new_type.members[0].type] : new_type;
+        if (old_number.kind == kind::integer &&
+            (*from > static_cast<std::byte>(integer_tag::negative) ||
+             (pointer_in(old_number, from) != nullptr && target_of(old_number, from, source_).empty()))) {
+            damaged(index, "is malformed");
+        }
+        std::optional<exact_number> number = exact_number::load(old_number, from, source_);
+        const bool exact =
+            number && (!has_period || number->rescale(old_type, new_type)) &&
+            (new_number.kind == kind::integer ? store_integer(*number, to) : number->store(new_number, to));
+        if (!exact) lose_number(index, old_number, from);
+    }
+
+    bool store_integer(const exact_number& exact, std::byte* to) {
+        const std::optional<whole_number> number = exact.whole();
+        if (!number) return false;
+        std::memset(to, 0, integer_stride);
+        if (number->fits(kind::signed_integer, sizeof(std::int64_t))) {
+            store_little(to + tag_stride, number->bits());
+            return true;
+        }
+        unique_bytes digits = zero_bytes(sizeof(number->magnitude));
+        store_little(bytes_of(digits.get()), number->magnitude);
+        store_little(to, number->negative ? integer_tag::negative : integer_tag::positive);
+        store_little(to + tag_stride, add({}, std::move(digits), {}));
+        return true;
+    }
+
+    void convert_enumeration(std::size_t index, const std::byte* from, std::byte* to) {
+        const conversion& self = conversions_[index];
+        const descriptor& old_number = stored_[stored_[self.stored].members[0].type];
+        const descriptor& new_number = expected_[expected_[self.expected].members[0].type];
+        const auto named = self.renumbered.find(static_cast<std::int64_t>(load_bits(old_number, from)));
+        if (named != self.renumbered.end()) {
+            store_bits(new_number, to, static_cast<std::uint64_t>(named->second));
+        } else if (!self.keeps_unnamed_numbers ||
+                   !exact_number::load(old_number, from, source_)->store(new_number, to)) {
+            lose_number(index, old_number, from);
+        }
+    }
+
+    void lose_number(std::size_t index, const descriptor& type, const std::byte* slot) {
+        if (!losses_.contains(index))
+            losses_[index] = "the stored value " + number_text(type, slot) + " would not be kept";
+    }
+
+    static constexpr std::uint32_t unshareable = UINT32_MAX;
+
+    image& state_;
+    const image_source source_;
+    const schema& stored_;
+    const schema& expected_;
+    const plan& plan_;
+    const std::vector<conversion>& conversions_;
+    const record_defaults& defaults_;
+    const std::string_view file_name_;
+
+    std::vector<std::unique_ptr<copy_plan>> copy_plans_;
+    std::vector<std::pair<allocation_id, std::size_t>> pending_;
+    id_table<std::uint32_t> visited_as_;  ///< For a shared target, one more than the index of its conversion.
+    std::map<std::size_t, std::string> losses_;
+    std::vector<allocation_id> changed_;
+    allocation_id last_added_ = allocation_id::root;
+};
+
+}  // namespace
+
+std::vector<allocation_id> convert(image& state, const schema& stored, const schema& expected,
+                                   const record_defaults& defaults, std::string_view file_name) {
+    std::optional<plan> comparison;
+    try {
+        comparison.emplace(stored, expected);
+    } catch (const error& refusal) {
+        throw error(refusal.code(), file_name, refusal.cause());
+    }
+    if (!std::ranges::all_of(comparison->differences(), &schema_difference::automatic)) {
+        throw_mismatch(comparison->differences(), file_name);
+    }
+    return converter(state, stored, expected, *comparison, defaults, file_name).run();
+}
+
+}  // namespace tenure::detail

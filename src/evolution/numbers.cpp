@@ -1,0 +1,117 @@
+#include "evolution/numbers.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "schema/layout.hpp"
+
+namespace tenure::detail {
+
+exact_number::exact_number(bool negative, std::uint64_t mantissa, int exponent) : negative_(negative) {
+    if (mantissa == 0) return;
+    mantissa_ = mantissa >> std::countr_zero(mantissa);
+    exponent_ = exponent + std::countr_zero(mantissa);
+}
+
+exact_number::exact_number(double number) {
+    if (!std::isfinite(number)) {
+        not_finite_ = number;
+        return;
+    }
+    constexpr int digits = std::numeric_limits<double>::digits;
+    int exponent = 0;
+    const double fraction = std::frexp(std::fabs(number), &exponent);
+    *this = {std::signbit(number), static_cast<std::uint64_t>(std::ldexp(fraction, digits)), exponent - digits};
+}
+
+std::optional<exact_number> exact_number::load(const descriptor& type, const std::byte* slot,
+                                               const allocation_source& source) {
+    if (type.kind == kind::floating) return exact_number(load_floating(type, slot));
+    whole_number number;
+    if (type.kind != kind::integer) {
+        number = whole_number::from_bits(load_bits(type, slot), type.kind == kind::signed_integer);
+    } else if (pointer_in(type, slot) == nullptr) {
+        number = whole_number::from_bits(load_little<std::uint64_t>(slot + tag_stride), true);
+    } else {
+        const auto digits = target_of(type, slot, source);
+        if (digits.size() != sizeof(std::uint64_t)) return std::nullopt;
+        number = {static_cast<integer_tag>(*slot) == integer_tag::negative, load_little<std::uint64_t>(digits.data())};
+    }
+    return exact_number(number.negative, number.magnitude, 0);
+}
+
+bool exact_number::rescale(const descriptor& from, const descriptor& to) {
+    if (mantissa_ == 0) return true;
+    // The factors stay apart and cancel first, so that nothing overflows unless the result does.
+    std::array<std::uint64_t, 3> factors{mantissa_, static_cast<std::uint64_t>(from.period_numerator),
+                                         static_cast<std::uint64_t>(to.period_denominator)};
+    for (const std::int64_t period : {from.period_denominator, to.period_numerator}) {
+        auto divisor = static_cast<std::uint64_t>(period);
+        exponent_ -= std::countr_zero(divisor);
+        divisor >>= std::countr_zero(divisor);
+        for (std::uint64_t& factor : factors) {
+            const std::uint64_t common = std::gcd(factor, divisor);
+            factor /= common;
+            divisor /= common;
+        }
+        if (divisor != 1) return false;
+    }
+    mantissa_ = 1;
+    for (const std::uint64_t factor : factors) {
+        exponent_ += std::countr_zero(factor);
+        if (__builtin_mul_overflow(mantissa_, factor >> std::countr_zero(factor), &mantissa_)) return false;
+    }
+    return true;
+}
+
+std::optional<whole_number> exact_number::whole() const {
+    if (not_finite_) return std::nullopt;
+    if (mantissa_ == 0) return whole_number{};
+    if (exponent_ < 0 || exponent_ > std::countl_zero(mantissa_)) return std::nullopt;
+    return whole_number{negative_, mantissa_ << exponent_};
+}
+
+template <class Floating>
+bool exact_number::store_floating(std::byte* slot) const {
+    using limits = std::numeric_limits<Floating>;
+    if (not_finite_) {
+        store_little(slot, static_cast<Floating>(*not_finite_));
+        return true;
+    }
+    const int digits = 64 - std::countl_zero(mantissa_);
+    if (digits > limits::digits || exponent_ + digits > limits::max_exponent ||
+        exponent_ < limits::min_exponent - limits::digits) {
+        return false;
+    }
+    const Floating magnitude = std::ldexp(static_cast<Floating>(mantissa_), exponent_);
+    store_little(slot, negative_ ? -magnitude : magnitude);
+    return true;
+}
+
+bool exact_number::store(const descriptor& type, std::byte* slot) const {
+    if (type.kind == kind::floating) {
+        return type.stride == sizeof(float) ? store_floating<float>(slot) : store_floating<double>(slot);
+    }
+    const std::optional<whole_number> number = whole();
+    if (!number || !number->fits(type.kind, type.stride)) return false;
+    store_bits(type, slot, number->bits());
+    return true;
+}
+
+std::string number_text(const descriptor& type, const std::byte* slot) {
+    switch (type.kind) {
+        case kind::floating: return fmt::format("{}", load_floating(type, slot));
+        case kind::signed_integer: return std::to_string(static_cast<std::int64_t>(load_bits(type, slot)));
+        case kind::unsigned_integer: return std::to_string(load_bits(type, slot));
+        default: break;
+    }
+    if (pointer_in(type, slot) != nullptr) return "of 64 bits or more";
+    return std::to_string(load_little<std::int64_t>(slot + tag_stride));
+}
+
+}  // namespace tenure::detail

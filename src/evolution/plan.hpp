@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tenure/schema_difference.hpp>
+#include <tuple>
+#include <vector>
+
+#include "evolution/matching.hpp"
+
+namespace tenure::detail {
+
+/// How the slots of one stored type become those of one expected type, at one place in the schema.
+struct conversion {
+    enum class method {
+        copy,         ///< The same bytes, and nothing beneath them changes.
+        number,       ///< To another number type or period, if exact.
+        enumeration,  ///< Through `renumbered`.
+        members,      ///< Each of `parts`; other fields take their defaults.
+        elements,     ///< The one part, for each element of an array.
+        alternative,  ///< The part that the stored tag chooses.
+        wrap,         ///< The one part, into an optional.
+        pointer,      ///< The same id; `parts` convert each slot or entry of its allocation.
+        refuse,
+    };
+
+    /// A stored member and the expected one that it becomes.
+    struct part {
+        std::size_t stored_member;
+        std::size_t expected_member;
+        std::size_t conversion;
+    };
+
+    type_id stored;
+    type_id expected;
+    std::size_t parent;  ///< The conversion through which the root reaches this one soonest.
+    std::string step;    ///< From there.
+    std::size_t field;   ///< The conversion of the nearest field around this one, or of the root.
+
+    method how = method::copy;
+    std::vector<part> parts{};  ///< In stored order.
+    std::map<std::int64_t, std::int64_t> renumbered{};
+    bool keeps_unnamed_numbers = true;
+    bool drops_fields = false;    ///< Anywhere within the slot.
+    bool rewrites_slot = false;   ///< Whether the slot's own bytes may change.
+    bool needs_visiting = false;  ///< Whether they, or those of anything beneath, may.
+};
+
+/// The comparison of two schemas: what differs, and how to convert it. The root's conversion is the first.
+class plan {
+public:
+    /// Throws `errc::limit` if the two schemas pair up in too many ways.
+    plan(const schema& stored, const schema& expected);
+
+    [[nodiscard]] const std::vector<conversion>& conversions() const { return conversions_; }
+    [[nodiscard]] const std::vector<schema_difference>& differences() const { return differences_; }
+    /// A difference at the place of one conversion.
+    [[nodiscard]] schema_difference describe(std::size_t index, std::string remedy, bool automatic) const;
+
+private:
+    std::size_t link(std::size_t parent, type_id stored, type_id expected, std::string step);
+    void add_part(std::size_t index, std::size_t stored_member, std::size_t expected_member, std::string step);
+    void note(std::size_t index, std::string remedy);
+    void refuse(std::size_t index);
+    [[nodiscard]] std::string path_of(std::size_t index) const;
+
+    void compare(std::size_t index);
+    void compare_numbers(std::size_t index);
+    void compare_enumerations(std::size_t index);
+    void compare_records(std::size_t index);
+    void compare_variants(std::size_t index);
+    void compare_in_order(std::size_t index, conversion::method how);
+
+    void settle_slot(std::size_t index, std::vector<bool>& settled);
+    void settle_visits();
+
+    const schema& stored_;
+    const schema& expected_;
+    std::vector<conversion> conversions_;
+    std::map<std::tuple<type_id, type_id, std::size_t>, std::size_t> known_;
+    std::vector<schema_difference> differences_;
+};
+
+/// The remedy for whatever no rule converts.
+inline constexpr const char* migration_remedy = "give open a migration function";
+
+/// The message of `errc::schema_mismatch`: those differences that are not automatic.
+[[noreturn]] void throw_mismatch(const std::vector<schema_difference>& differences, std::string_view file_name);
+
+}  // namespace tenure::detail
