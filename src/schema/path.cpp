@@ -22,4 +22,11 @@ std::string alternative_token(const schema& types, const descriptor& variant, st
     return name;
 }
 
+std::string_view target_step(const schema& types, const descriptor& holder) {
+    const kind target = types[holder.members[0].type].kind;
+    const bool is_holder = target == kind::optional || target == kind::box || target == kind::shared;
+    if (holder.kind == kind::shared) return is_holder ? "/$value" : "";
+    return is_holder || target == kind::unit || target == kind::value ? "/0" : "";
+}
+
 }  // namespace tenure::detail

@@ -16,4 +16,7 @@ std::string path_step(std::string_view token);
 /// What a path calls a variant's member: its type's name, or its index where another member has that name.
 std::string alternative_token(const schema& types, const descriptor& variant, std::size_t index);
 
+/// The step into an optional, box or shared. There is one only where JSON could not tell its target from itself.
+std::string_view target_step(const schema& types, const descriptor& holder);
+
 }  // namespace tenure::detail

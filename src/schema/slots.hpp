@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <stdexcept>
 #include <string_view>
 #include <tenure/core/bytes.hpp>
 #include <tenure/schema.hpp>
@@ -98,6 +100,16 @@ struct whole_number {
 
 inline double load_floating(const descriptor& type, const std::byte* slot) noexcept {
     return type.stride == sizeof(float) ? load_little<float>(slot) : load_little<double>(slot);
+}
+
+/// Rounds. Throws `std::out_of_range` for a finite number that would not stay finite.
+inline float narrow_to_float(double number) {
+    // Halfway from the largest float to 2^128.
+    constexpr double first_overflowing = 0x1.ffffffp127;
+    if (std::isfinite(number) && std::fabs(number) >= first_overflowing) {
+        throw std::out_of_range("tenure: the number does not fit a float");
+    }
+    return static_cast<float>(number);
 }
 
 }  // namespace tenure::detail

@@ -3,8 +3,18 @@
 #include "schema/ownership.hpp"
 #include "schema/slots.hpp"
 
-/// What happens to everything under a slot when the slot is copied or ends. Neither walk recurses.
+/// What happens to everything under a slot when the slot is copied or ends. No walk recurses.
 namespace tenure::detail {
+
+/// Shows `enter` each of these pointers and, where it returns true, each one in that pointer's allocation.
+template <class Enter>
+void visit_owned(const schema& types, pointer_list pointers, const allocation_source& source, Enter&& enter) {
+    while (!pointers.empty()) {
+        const owning_pointer pointer = pointers.back();
+        pointers.pop_back();
+        if (enter(pointer)) list_pointers_within(types, pointer.owner, source.bytes(pointer.target()), pointers);
+    }
+}
 
 /// Where the allocations under a copy go.
 class allocation_sink {

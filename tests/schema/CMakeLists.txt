@@ -1,0 +1,1 @@
+tenure_test(schema_test schema_test.cpp)
