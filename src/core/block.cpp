@@ -1,17 +1,90 @@
+#include <sys/mman.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <new>
 #include <stdexcept>
-#include <tenure/core/block.hpp>
+#include <utility>
+
+#include "core/block_memory.hpp"
 
 namespace tenure::detail {
+namespace {
 
-block* allocate_bytes(std::size_t count, std::size_t capacity) {
-    if (capacity > max_allocation_bytes || capacity > PTRDIFF_MAX - sizeof(block) - 1) {
-        throw std::length_error("tenure: more bytes than one allocation can hold");
+thread_local block_sink* current_sink = nullptr;
+
+constexpr layout byte_layout{{1, 1, nullptr, nullptr}, sizeof(block), nullptr};
+
+// Huge pages spare a large block most of its page faults and TLB misses. It is advice, so failure is no matter.
+void ask_for_huge_pages(void* memory, std::size_t bytes) noexcept {
+    constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+    if (bytes >= 2 * huge_page_bytes && std::align(huge_page_bytes, huge_page_bytes, memory, bytes) != nullptr) {
+        madvise(memory, bytes - bytes % huge_page_bytes, MADV_HUGEPAGE);
     }
-    return new (::operator new(sizeof(block) + capacity + 1))
-        block{allocation_id::none, static_cast<std::uint32_t>(count), static_cast<std::uint32_t>(capacity), 0};
 }
 
-void free_bytes(block* bytes) noexcept { ::operator delete(bytes); }
+}  // namespace
+
+void* allocate(std::size_t bytes, std::size_t alignment) {
+    void* memory = alignment > __STDCPP_DEFAULT_NEW_ALIGNMENT__ ? ::operator new(bytes, std::align_val_t{alignment})
+                                                                : ::operator new(bytes);
+    ask_for_huge_pages(memory, bytes);
+    return memory;
+}
+
+void deallocate(void* memory, std::size_t alignment) noexcept {
+    if (alignment > __STDCPP_DEFAULT_NEW_ALIGNMENT__) {
+        ::operator delete(memory, std::align_val_t{alignment});
+    } else {
+        ::operator delete(memory);
+    }
+}
+
+block* allocate_block(const layout& memory, std::size_t capacity) {
+    // The last byte is a string's terminator.
+    const std::uint64_t bytes = memory.header_bytes + std::uint64_t{capacity} * memory.element.size_bytes + 1;
+    if (capacity > max_allocation_bytes || bytes > std::uint64_t{PTRDIFF_MAX}) {
+        throw std::length_error("tenure: more elements than one container can hold");
+    }
+    auto* elements = new (allocate(static_cast<std::size_t>(bytes), memory.element.alignment))
+        block{allocation_id::none, 0, static_cast<std::uint32_t>(capacity), 0};
+    if (memory.header_bytes > sizeof(block)) {
+        std::memset(reinterpret_cast<std::byte*>(elements + 1), 0, memory.header_bytes - sizeof(block));
+    }
+    return elements;
+}
+
+void free_block(block* elements, const layout& memory) noexcept {
+    if (current_sink != nullptr) [[unlikely]] {
+        current_sink->take(elements, memory);
+    } else {
+        deallocate(elements, memory.element.alignment);
+    }
+}
+
+block* allocate_bytes(std::size_t count, std::size_t capacity) {
+    block* bytes = allocate_block(byte_layout, capacity);
+    bytes->count = static_cast<std::uint32_t>(count);
+    return bytes;
+}
+
+void free_bytes(block* bytes) noexcept { deallocate(bytes, 1); }
+
+block_sink* sink_scope::exchange_sink(block_sink* sink) noexcept { return std::exchange(current_sink, sink); }
+
+void stop_program(const char* problem, const char* type_name) noexcept {
+    std::fprintf(stderr, "tenure: %s of %s\n", problem, type_name);
+    std::abort();
+}
+
+void require_unfreed(const block* elements, const char* problem) noexcept {
+    if (elements->id != tombstone::mark) [[likely]] {
+        return;
+    }
+    tombstone stone;
+    std::memcpy(static_cast<void*>(&stone), elements, sizeof stone);
+    stop_program(problem, stone.type_name);
+}
 
 }  // namespace tenure::detail

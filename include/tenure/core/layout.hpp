@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <tenure/core/block.hpp>
+
+/// Blocks of native elements, whether or not a file holds them. Every container is a handle to one.
+namespace tenure::detail {
+
+/// How to handle native values of one type. A null function means that the bytes can be treated as such.
+struct native_type {
+    std::uint32_t size_bytes;
+    std::uint32_t alignment;
+    /// Move-constructs at `to` and destroys at `from`. The ranges may overlap.
+    void (*relocate)(void* to, void* from, std::size_t count) noexcept;
+    void (*destroy)(void* first, std::size_t count) noexcept;
+};
+
+struct layout {
+    native_type element;
+    std::uint32_t header_bytes;        ///< Where the elements' room begins. What follows `block` starts as zeros.
+    void (*finish)(block*) noexcept;  ///< Ends what a longer header holds. May be null.
+};
+
+/// The header of a `shared`'s target.
+struct shared_block : block {
+    std::atomic<std::size_t> references;
+    std::atomic<const void*> holder;  ///< The heap whose table has it, if any.
+};
+
+inline std::byte* element_at(block* elements, const layout& memory, std::size_t index) noexcept {
+    return reinterpret_cast<std::byte*>(elements) + memory.header_bytes +
+           (elements->front + index) * memory.element.size_bytes;
+}
+
+void relocate(const native_type& type, void* to, void* from, std::size_t count) noexcept;
+void destroy(const native_type& type, void* first, std::size_t count) noexcept;
+
+/// An empty block. Throws `std::length_error` past 2^32 - 2 elements.
+block* allocate_block(const layout& memory, std::size_t capacity);
+
+/// Destroys the elements and frees the block, on a stack that does not grow with their nesting.
+void destroy_block(block* elements, const layout& memory) noexcept;
+
+/// Copies the elements of `from` into the empty `to`, keeping `to->count` at what has been constructed.
+using fill_function = void (*)(block* to, const block* from);
+
+/// A deep copy, on a stack that does not grow with nesting: deep blocks are filled when the outermost copy ends.
+block* copy_block(const block* from, const layout& memory, fill_function fill);
+
+/// Ends one reference to a `shared_block`, and the block with the last.
+void drop_reference(block* target, const layout& memory) noexcept;
+
+/// Moves the elements to a block with room for exactly `capacity`. `elements` may be null.
+void reallocate(block*& elements, const layout& memory, std::size_t capacity);
+
+/// Counts in `count` unconstructed elements at `index`, and returns the first. `elements` may be null.
+/// It grows geometrically, and moves the shorter side where it can. If it throws, nothing has changed.
+std::byte* open_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count);
+/// The same, for a block whose capacity is known to suffice.
+std::byte* open_gap_in_place(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
+/// Counts out elements that are already destroyed or moved away. It moves the shorter side.
+void close_gap(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
+
+}  // namespace tenure::detail

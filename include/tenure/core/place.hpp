@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <tenure/core/slot_format.hpp>
+
+namespace tenure::detail {
+
+struct anchor;
+class cell;
+
+/// One value in one open file. It holds no address, so it survives whatever moves the value's block.
+struct place {
+    anchor* file;
+    std::uint64_t stamp;  ///< What the heap answered for this place when it was taken. Any other answer means stale.
+    allocation_id id;
+    std::uint32_t index;
+    std::uint32_t native_offset;  ///< In the element.
+    std::uint32_t slot_offset;    ///< In the element's slot.
+    std::uint32_t payload;  ///< The slot offset just past the innermost tag whose alternative it lies in, or 0.
+};
+
+/// Consecutive elements.
+struct run {
+    std::uint32_t first;
+    std::uint32_t count;
+};
+
+/// Values on their way into a file: plain ones, which are moved from, or those of a detached value's cell.
+struct incoming {
+    void* plain = nullptr;
+    cell* from = nullptr;
+    std::size_t count = 1;
+};
+
+/// Names an open transaction or savepoint. It may outlive both that and the file.
+struct savepoint_id {
+    anchor* file = nullptr;
+    std::uint64_t stamp = 0;
+};
+
+}  // namespace tenure::detail

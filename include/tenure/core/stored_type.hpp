@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <tenure/core/layout.hpp>
+
+/// What a heap needs to know of a type, as tables of functions. C++ types derive theirs in detail/hooks.hpp.
+namespace tenure::detail {
+
+struct block_type;
+
+/// Is shown each handle that points at a block.
+class owned_visitor {
+public:
+    virtual void visit(block*& handle, const block_type& type) = 0;
+
+protected:
+    ~owned_visitor() = default;
+};
+
+/// Is shown the offset in a slot of each tag whose alternative comes or goes.
+class tag_visitor {
+public:
+    virtual void visit(std::uint32_t tag_offset) = 0;
+
+protected:
+    ~tag_visitor() = default;
+};
+
+/// Turns the ids in slots into blocks while a file is loaded.
+class loader {
+public:
+    /// The block for a slot's owning pointer. It may be filled later, unless its elements are plain bytes.
+    virtual block* claim(allocation_id id, const block_type& type) = 0;
+    /// Throws `errc::corrupt`.
+    [[noreturn]] virtual void refuse(const char* problem) = 0;
+
+protected:
+    ~loader() = default;
+};
+
+/// A slot longer than this is never encoded whole to get a part of it.
+inline constexpr std::uint32_t short_slot_bytes = 256;
+
+/// Values of one type, as they are stored. A null function means that there is nothing to do but copy bytes.
+struct slot_type {
+    native_type native;
+    std::uint32_t stride;
+    /// Move-constructs, and leaves the source to be destroyed by its owner.
+    void (*move)(void* to, void* from, std::size_t count) noexcept;
+    void (*encode)(const void* values, std::size_t count, std::byte* slots) noexcept;
+    /// For a long slot: the bytes from `offset` on.
+    void (*encode_part)(const void* value, std::uint32_t offset, std::span<std::byte> out) noexcept;
+    /// Null exactly if the type owns nothing.
+    void (*each_owned)(void* values, std::size_t count, owned_visitor& visitor);
+    /// Makes values what they will be after reopening.
+    void (*settle)(void* values, std::size_t count);
+    void (*changed_tags)(const void* before, const void* after, std::uint32_t offset, tag_visitor& visitor);
+};
+
+/// Keeps a map's lookup index, which exists only in memory, in step with its entries.
+struct index_hooks {
+    /// After this, `attach` needs no memory while there are at most `entries`.
+    void (*reserve)(const block_type& type, block* map, std::size_t entries);
+    /// The entry, live or dead, has just appeared; it is about to go.
+    void (*attach)(const block_type& type, block* map, std::uint32_t entry) noexcept;
+    void (*detach)(const block_type& type, block* map, std::uint32_t entry) noexcept;
+    bool (*is_live)(const block_type& type, const block* map, std::uint32_t entry) noexcept;
+};
+
+enum class block_role : std::uint8_t {
+    text,      ///< Bytes of a string or an integer, owned by a handle. No guard points into them.
+    sequence,  ///< Any number of elements, owned by a handle.
+    single,    ///< One element, owned by a handle.
+    shared,    ///< One element in a `shared_block`.
+    raw,       ///< Slots as the file has them, owned by the heap's table. Whoever uses them does the walks.
+};
+
+/// Allocations of one type.
+struct block_type {
+    block_role role;
+    const layout* memory;
+    const slot_type* element;
+    const index_hooks* index;  ///< Of a map.
+    /// Constructs the elements of an empty block from slots, keeping its `count` true. Null if the slots will do.
+    void (*decode)(block* to, const std::byte* slots, std::size_t count, loader& source);
+    std::string (*name)(const block_type& type);
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <tenure/core/layout.hpp>
+
+namespace tenure::detail {
+
+/// Takes the blocks that this thread frees, in place of the allocator.
+class block_sink {
+public:
+    virtual void take(block* freed, const layout& memory) noexcept = 0;
+
+protected:
+    ~block_sink() = default;
+};
+
+/// Sends this thread's freed blocks to `sink` while it lives. A null sink changes nothing.
+class sink_scope {
+public:
+    explicit sink_scope(block_sink* sink) noexcept : active_(sink != nullptr) {
+        if (active_) previous_ = exchange_sink(sink);
+    }
+    sink_scope(const sink_scope&) = delete;
+    sink_scope& operator=(const sink_scope&) = delete;
+    ~sink_scope() {
+        if (active_) exchange_sink(previous_);
+    }
+
+private:
+    static block_sink* exchange_sink(block_sink* sink) noexcept;
+
+    bool active_;
+    block_sink* previous_ = nullptr;
+};
+
+/// What a sink makes of a freed block's header, so that a later use is recognised. Its `count` reads as 0.
+struct tombstone {
+    static constexpr allocation_id mark{0xFFFF'FFFF};
+    allocation_id id = mark;
+    std::uint32_t count = 0;
+    const char* type_name = nullptr;
+};
+
+/// Frees a block whose elements are gone.
+void free_block(block* elements, const layout& memory) noexcept;
+/// Gives memory back to the allocator, past any sink.
+void deallocate(void* memory, std::size_t alignment) noexcept;
+void* allocate(std::size_t bytes, std::size_t alignment);
+
+/// Prints "tenure: PROBLEM of TYPE" and aborts.
+[[noreturn]] void stop_program(const char* problem, const char* type_name) noexcept;
+/// Stops the program if `elements` is a tombstone.
+void require_unfreed(const block* elements, const char* problem) noexcept;
+
+}  // namespace tenure::detail

@@ -1,0 +1,133 @@
+#include "heap/stamps.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "heap/scratch_list.hpp"
+
+namespace tenure::detail {
+namespace {
+
+std::uint64_t alternative_key(std::uint32_t index, std::uint32_t payload) noexcept {
+    return std::uint64_t{index} << 32 | payload;
+}
+
+}  // namespace
+
+std::uint64_t stamps::marked(const entry& known, std::uint32_t index, std::uint32_t payload) const noexcept {
+    const marks& found = marks_[known.marks - 1];
+    std::uint64_t stamp = known.stamp;
+    const auto later = std::ranges::upper_bound(found.shifts, index, {}, &shift::first_index);
+    if (later != found.shifts.begin()) stamp = std::max(stamp, std::prev(later)->stamp);
+    if (index < found.elements.size()) stamp = std::max(stamp, found.elements[index]);
+    if (payload != 0) {
+        const auto changed = found.alternatives.find(alternative_key(index, payload));
+        if (changed != found.alternatives.end()) stamp = std::max(stamp, changed->second);
+    }
+    return stamp;
+}
+
+stamps::marks& stamps::marks_of(allocation_id id) {
+    entry& known = table_[id];
+    if (known.marks == 0 && first_free_ != 0) {
+        known.marks = std::exchange(first_free_, marks_[first_free_ - 1].next_free);
+    } else if (known.marks == 0) {
+        marks_.emplace_back();
+        known.marks = static_cast<std::uint32_t>(marks_.size());
+    }
+    return marks_[known.marks - 1];
+}
+
+void stamps::mark_reborn(allocation_id id) {
+    entry& known = table_[id];
+    log_.push_back({change::of::birth, id, 0, 0, known.stamp});
+    known.stamp = fresh();
+}
+
+void stamps::mark_shifted(allocation_id id, std::uint32_t first_index) {
+    std::vector<shift>& shifts = marks_of(id).shifts;
+    while (!shifts.empty() && shifts.back().first_index >= first_index) {
+        log_.push_back({change::of::shift_covered, id, shifts.back().first_index, 0, shifts.back().stamp});
+        shifts.pop_back();
+    }
+    log_.push_back({change::of::shift_added, id, first_index, 0, 0});
+    shifts.push_back({first_index, fresh()});
+}
+
+void stamps::mark_element(allocation_id id, std::uint32_t index) {
+    std::vector<std::uint64_t>& elements = marks_of(id).elements;
+    if (index >= elements.size()) elements.resize(std::size_t{index} + 1);
+    log_.push_back({change::of::element, id, index, 0, elements[index]});
+    elements[index] = fresh();
+}
+
+void stamps::mark_alternative(allocation_id id, std::uint32_t index, std::uint32_t payload) {
+    std::uint64_t& stamp = marks_of(id).alternatives[alternative_key(index, payload)];
+    log_.push_back({change::of::alternative, id, index, payload, stamp});
+    stamp = fresh();
+}
+
+void stamps::note_appended(allocation_id id, std::uint32_t first_index) {
+    if (log_.size() > floor_ && log_.back().what == change::of::append && log_.back().id == id) return;
+    log_.push_back({change::of::append, id, first_index, 0, 0});
+}
+
+// The appended elements had no stamp of their own, so whatever takes their place must get a new one.
+void stamps::roll_back_append(const change& undone) noexcept {
+    try {
+        std::vector<shift>& shifts = marks_of(undone.id).shifts;
+        while (!shifts.empty() && shifts.back().first_index >= undone.index) shifts.pop_back();
+        shifts.push_back({undone.index, fresh()});
+    } catch (const std::bad_alloc&) {
+        // Too many stale guards are safe; too few are not.
+        table_[undone.id].stamp = fresh();
+    }
+}
+
+void stamps::roll_back(std::size_t position) noexcept {
+    for (; log_.size() > position; log_.pop_back()) {
+        const change& undone = log_.back();
+        entry& known = table_[undone.id];
+        if (undone.what == change::of::birth) {
+            known.stamp = undone.before;
+            continue;
+        }
+        if (undone.what == change::of::append) {
+            roll_back_append(undone);
+            continue;
+        }
+        marks& found = marks_[known.marks - 1];
+        if (undone.what == change::of::element) {
+            found.elements[undone.index] = undone.before;
+        } else if (undone.what == change::of::alternative) {
+            found.alternatives.find(alternative_key(undone.index, undone.payload))->second = undone.before;
+        } else {
+            while (!found.shifts.empty() && found.shifts.back().first_index >= undone.index) found.shifts.pop_back();
+            // Rolled-back appends may have taken the room that this shift once had.
+            if (undone.what == change::of::shift_added) continue;
+            try {
+                found.shifts.push_back({undone.index, undone.before});
+            } catch (const std::bad_alloc&) {
+                known.stamp = fresh();
+            }
+        }
+    }
+}
+
+void stamps::commit() noexcept {
+    reset(log_);
+    floor_ = 0;
+}
+
+void stamps::forget(entry& known) noexcept {
+    if (known.marks == 0) return;
+    marks_[known.marks - 1] = marks{.next_free = first_free_};
+    first_free_ = std::exchange(known.marks, 0);
+}
+
+void stamps::clear() noexcept {
+    marks_.clear();
+    first_free_ = 0;
+}
+
+}  // namespace tenure::detail

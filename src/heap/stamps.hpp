@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "heap/table.hpp"
+
+namespace tenure::detail {
+
+/// Decides whether a guard is stale. Each place has a stamp: the latest of its allocation's birth, a shift at or
+/// before its index, a replacement of its element, and a change of the alternative that it lies in. Stamps come from
+/// a counter that never runs backwards, and a guard is good while its place has the stamp that it saw. A rollback
+/// puts old stamps back, so older guards recover, and those that saw undone work never do.
+class stamps {
+public:
+    stamps(table& allocations, std::uint64_t first) noexcept : table_(allocations), clock_(first) {}
+
+    std::uint64_t fresh() noexcept { return ++clock_; }
+    [[nodiscard]] std::uint64_t latest() const noexcept { return clock_; }
+
+    /// `payload` as in `place`.
+    [[nodiscard]] std::uint64_t of(const entry& known, std::uint32_t index, std::uint32_t payload) const noexcept {
+        return known.marks == 0 ? known.stamp : marked(known, index, payload);
+    }
+
+    /// Each of these makes guards stale, within a transaction.
+    void mark_reborn(allocation_id id);
+    void mark_shifted(allocation_id id, std::uint32_t first_index);
+    void mark_element(allocation_id id, std::uint32_t index);
+    void mark_alternative(allocation_id id, std::uint32_t index, std::uint32_t payload);
+    /// Makes none stale now, but those to the new elements if it is rolled back.
+    void note_appended(allocation_id id, std::uint32_t first_index);
+
+    [[nodiscard]] std::size_t position() const noexcept { return log_.size(); }
+    /// Changes before `position` will not be rolled back separately from those after it.
+    void set_floor(std::size_t position) noexcept { floor_ = position; }
+    void roll_back(std::size_t position) noexcept;
+    void commit() noexcept;
+
+    /// Before the entry is freed.
+    void forget(entry& known) noexcept;
+    void clear() noexcept;
+
+private:
+    struct shift {
+        std::uint32_t first_index;
+        std::uint64_t stamp;
+    };
+    struct marks {
+        std::vector<shift> shifts;  ///< Ascending in both members: a shift covers all earlier ones past it.
+        std::vector<std::uint64_t> elements;
+        std::unordered_map<std::uint64_t, std::uint64_t> alternatives;
+        std::uint32_t next_free = 0;
+    };
+    struct change {
+        enum class of : std::uint8_t { birth, shift_added, shift_covered, element, alternative, append } what;
+        allocation_id id;
+        std::uint32_t index;
+        std::uint32_t payload;
+        std::uint64_t before;
+    };
+
+    [[nodiscard]] std::uint64_t marked(const entry& known, std::uint32_t index, std::uint32_t payload) const noexcept;
+    marks& marks_of(allocation_id id);
+    void roll_back_append(const change& undone) noexcept;
+
+    table& table_;
+    std::uint64_t clock_;
+    std::deque<marks> marks_;  ///< An entry's `marks` is one more than its position here.
+    std::uint32_t first_free_ = 0;
+    std::vector<change> log_;
+    std::size_t floor_ = 0;
+};
+
+}  // namespace tenure::detail

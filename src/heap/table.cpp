@@ -1,0 +1,144 @@
+#include "heap/table.hpp"
+
+#include <array>
+#include <cstring>
+#include <limits>
+
+namespace tenure::detail {
+namespace {
+
+// The ids above it mark blocks in memory.
+constexpr std::uint32_t last_id = 0xFFFF'FFFD;
+
+constexpr layout byte_layout{{1, 1, nullptr, nullptr}, sizeof(block), nullptr};
+
+void encode_part(const slot_type& type, const void* value, std::uint32_t offset, std::span<std::byte> out) noexcept {
+    if (type.stride > short_slot_bytes) return type.encode_part(value, offset, out);
+    std::array<std::byte, short_slot_bytes> slot;
+    type.encode(value, 1, slot.data());
+    std::memcpy(out.data(), slot.data() + offset, out.size());
+}
+
+}  // namespace
+
+constinit const slot_type byte_slot{byte_layout.element, 1};
+constinit const block_type schema_block_type{
+    block_role::raw, &byte_layout, &byte_slot, nullptr, nullptr, [](const block_type&) { return std::string("schema"); }};
+
+void encode_slots(const slot_type& type, const void* values, std::size_t count, std::byte* slots) noexcept {
+    if (type.encode != nullptr) {
+        type.encode(values, count, slots);
+    } else {
+        std::memcpy(slots, values, count * type.stride);
+    }
+}
+
+void table::list_free_ids() noexcept {
+    if (!reuse_ids_) return;
+    allocation_id* link = &first_free_;
+    entries_.for_each([&](allocation_id id, entry& known) {
+        if (static_cast<std::uint32_t>(id) != next_unused_) return;
+        ++next_unused_;
+        if (known.elements != nullptr) return;
+        *link = id;
+        link = &known.next;
+    });
+}
+
+std::uint16_t table::number_of(const block_type& type) {
+    if (!types_.empty() && types_[last_type_].type == &type) return last_type_;
+    auto found = type_numbers_.find(&type);
+    if (found == type_numbers_.end()) {
+        // A schema has far fewer types than this.
+        const auto number = static_cast<std::uint16_t>(types_.size());
+        types_.push_back({&type, &names_.emplace_back(type.name(type)), {}});
+        found = type_numbers_.emplace(&type, number).first;
+    }
+    return last_type_ = found->second;
+}
+
+entry* table::add(allocation_id id, block* elements, const block_type& type) {
+    const std::uint16_t number = number_of(type);
+    if (id == allocation_id::none && first_free_ != allocation_id::none) {
+        id = std::exchange(first_free_, (*this)[first_free_].next);
+    }
+    while (id == allocation_id::none) {
+        if (next_unused_ > last_id) return nullptr;
+        if (entries_[allocation_id{next_unused_}].elements == nullptr) id = allocation_id{next_unused_};
+        ++next_unused_;
+    }
+    entry& added = entries_[id];
+    added = entry{.elements = elements, .type = number};
+    elements->id = id;
+    return &added;
+}
+
+void table::remove(allocation_id id) noexcept {
+    entry& known = (*this)[id];
+    // The type stays, so that a use of a freed id can be reported by name.
+    known = entry{.type = known.type};
+    if (reuse_ids_ && static_cast<std::uint32_t>(id) < next_unused_) known.next = std::exchange(first_free_, id);
+}
+
+void table::set_live(entry& known, bool live, std::size_t count) noexcept {
+    known_type& type = types_[known.type];
+    const std::uint64_t bytes = std::uint64_t{count} * type.type->element->stride;
+    known.live = live;
+    if (live) {
+        type.live.allocations += 1;
+        type.live.bytes += bytes;
+    } else {
+        type.live.allocations -= 1;
+        type.live.bytes -= bytes;
+    }
+}
+
+void table::count_elements(const entry& known, std::int64_t added) noexcept {
+    known_type& type = types_[known.type];
+    if (known.live) type.live.bytes += static_cast<std::uint64_t>(added * type.type->element->stride);
+}
+
+tenure::census table::census() const {
+    tenure::census total;
+    for (const known_type& type : types_) {
+        if (type.live.allocations == 0 || type.type == &schema_block_type) continue;
+        tenure::census::tally& named = total.by_type[*type.name];
+        named.allocations += type.live.allocations;
+        named.bytes += type.live.bytes;
+        total.allocations += type.live.allocations;
+        total.bytes += type.live.bytes;
+    }
+    return total;
+}
+
+std::uint32_t table::size_bytes(allocation_id id) const noexcept {
+    const entry& known = (*this)[id];
+    return known.elements->count * type_of(known).element->stride;
+}
+
+void table::read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept {
+    const entry& known = (*this)[id];
+    const slot_type& type = *type_of(known).element;
+    if (type.encode == nullptr) {
+        std::memcpy(out.data(), element(known, 0) + offset_bytes, out.size());
+        return;
+    }
+    std::size_t index = offset_bytes / type.stride;
+    if (const std::uint32_t skipped = offset_bytes % type.stride; skipped != 0) {
+        const std::size_t head = std::min<std::size_t>(out.size(), type.stride - skipped);
+        encode_part(type, element(known, index++), skipped, out.first(head));
+        out = out.subspan(head);
+    }
+    const std::size_t whole = out.size() / type.stride;
+    type.encode(element(known, index), whole, out.data());
+    out = out.subspan(whole * type.stride);
+    if (!out.empty()) encode_part(type, element(known, index + whole), 0, out);
+}
+
+void table::clear() noexcept {
+    entries_ = {};
+    types_.clear();
+    type_numbers_.clear();
+}
+
+}  // namespace tenure::detail
