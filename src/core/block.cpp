@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <new>
 #include <stdexcept>
 #include <utility>
@@ -13,8 +14,6 @@ namespace tenure::detail {
 namespace {
 
 thread_local block_sink* current_sink = nullptr;
-
-constexpr layout byte_layout{{1, 1, nullptr, nullptr}, sizeof(block), nullptr};
 
 // Huge pages spare a large block most of its page faults and TLB misses. It is advice, so failure is no matter.
 void ask_for_huge_pages(void* memory, std::size_t bytes) noexcept {

@@ -32,10 +32,14 @@ anchor* acquire_anchor(heap& owner) {
     return file;
 }
 
-void release_anchor(anchor* file, std::uint64_t last_stamp, std::string name) noexcept {
+void release_anchor(anchor* file, std::uint64_t last_stamp, std::string_view name) noexcept {
     const std::lock_guard lock(pool_mutex);
     file->closed_first_stamp = file->first_stamp.exchange(last_stamp + 1, std::memory_order_relaxed);
-    file->closed_name = std::move(name);
+    try {
+        file->closed_name = name;
+    } catch (const std::bad_alloc&) {
+        file->closed_name.clear();
+    }
     file->owner = nullptr;
     file->next_free = std::exchange(free_anchors, file);
 }

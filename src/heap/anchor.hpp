@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <tenure/core/place.hpp>
 
 namespace tenure::detail {
@@ -23,7 +24,7 @@ struct anchor {
 
 anchor* acquire_anchor(heap& owner);
 /// `last_stamp` is the latest that the closing file gave out.
-void release_anchor(anchor* file, std::uint64_t last_stamp, std::string name) noexcept;
+void release_anchor(anchor* file, std::uint64_t last_stamp, std::string_view name) noexcept;
 
 /// Null once the file that gave out `stamp` is closed.
 inline heap* find_heap(anchor* file, std::uint64_t stamp) noexcept {

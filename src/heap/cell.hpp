@@ -45,7 +45,6 @@ public:
     [[nodiscard]] const slot_type& type() const noexcept { return type_; }
     [[nodiscard]] std::size_t count() const noexcept { return count_; }
     [[nodiscard]] std::byte* values() noexcept { return reinterpret_cast<std::byte*>(this) + values_offset(type_); }
-    [[nodiscard]] bool unshared() const noexcept { return references_ == 1; }
 
     bool filled = false;
     bool live = false;        ///< Whether what the values own counts as allocated in the file.

@@ -1,5 +1,6 @@
 #include "heap/quarantine.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <new>
 
-#include "heap/scratch_list.hpp"
-
 namespace tenure::detail {
 namespace {
 
@@ -67,8 +65,8 @@ void stamps::mark_alternative(allocation_id id, std::uint32_t index, std::uint32
     stamp = fresh();
 }
 
-void stamps::note_appended(allocation_id id, std::uint32_t first_index) {
-    if (log_.size() > floor_ && log_.back().what == change::of::append && log_.back().id == id) return;
+void stamps::note_appended(allocation_id id, std::uint32_t first_index, std::size_t floor) {
+    if (log_.size() > floor && log_.back().what == change::of::append && log_.back().id == id) return;
     log_.push_back({change::of::append, id, first_index, 0, 0});
 }
 
@@ -112,11 +110,6 @@ void stamps::roll_back(std::size_t position) noexcept {
             }
         }
     }
-}
-
-void stamps::commit() noexcept {
-    reset(log_);
-    floor_ = 0;
 }
 
 void stamps::forget(entry& known) noexcept {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "heap/scratch_list.hpp"
 #include "heap/table.hpp"
 
 namespace tenure::detail {
@@ -14,7 +15,8 @@ namespace tenure::detail {
 /// puts old stamps back, so older guards recover, and those that saw undone work never do.
 class stamps {
 public:
-    stamps(table& allocations, std::uint64_t first) noexcept : table_(allocations), clock_(first) {}
+    explicit stamps(table& allocations) noexcept : table_(allocations) {}
+    void start_at(std::uint64_t first) noexcept { clock_ = first; }
 
     std::uint64_t fresh() noexcept { return ++clock_; }
     [[nodiscard]] std::uint64_t latest() const noexcept { return clock_; }
@@ -30,13 +32,12 @@ public:
     void mark_element(allocation_id id, std::uint32_t index);
     void mark_alternative(allocation_id id, std::uint32_t index, std::uint32_t payload);
     /// Makes none stale now, but those to the new elements if it is rolled back.
-    void note_appended(allocation_id id, std::uint32_t first_index);
+    /// `floor` is the position of the savepoint around the appending call: one note since then serves for many.
+    void note_appended(allocation_id id, std::uint32_t first_index, std::size_t floor);
 
     [[nodiscard]] std::size_t position() const noexcept { return log_.size(); }
-    /// Changes before `position` will not be rolled back separately from those after it.
-    void set_floor(std::size_t position) noexcept { floor_ = position; }
     void roll_back(std::size_t position) noexcept;
-    void commit() noexcept;
+    void commit() noexcept { reset(log_); }
 
     /// Before the entry is freed.
     void forget(entry& known) noexcept;
@@ -66,11 +67,10 @@ private:
     void roll_back_append(const change& undone) noexcept;
 
     table& table_;
-    std::uint64_t clock_;
+    std::uint64_t clock_ = 0;
     std::deque<marks> marks_;  ///< An entry's `marks` is one more than its position here.
     std::uint32_t first_free_ = 0;
     std::vector<change> log_;
-    std::size_t floor_ = 0;
 };
 
 }  // namespace tenure::detail

@@ -10,8 +10,6 @@ namespace {
 // The ids above it mark blocks in memory.
 constexpr std::uint32_t last_id = 0xFFFF'FFFD;
 
-constexpr layout byte_layout{{1, 1, nullptr, nullptr}, sizeof(block), nullptr};
-
 void encode_part(const slot_type& type, const void* value, std::uint32_t offset, std::span<std::byte> out) noexcept {
     if (type.stride > short_slot_bytes) return type.encode_part(value, offset, out);
     std::array<std::byte, short_slot_bytes> slot;
@@ -21,7 +19,6 @@ void encode_part(const slot_type& type, const void* value, std::uint32_t offset,
 
 }  // namespace
 
-constinit const slot_type byte_slot{byte_layout.element, 1};
 constinit const block_type schema_block_type{
     block_role::raw, &byte_layout, &byte_slot, nullptr, nullptr, [](const block_type&) { return std::string("schema"); }};
 
@@ -80,9 +77,9 @@ void table::remove(allocation_id id) noexcept {
     if (reuse_ids_ && static_cast<std::uint32_t>(id) < next_unused_) known.next = std::exchange(first_free_, id);
 }
 
-void table::set_live(entry& known, bool live, std::size_t count) noexcept {
+void table::set_live(entry& known, bool live) noexcept {
     known_type& type = types_[known.type];
-    const std::uint64_t bytes = std::uint64_t{count} * type.type->element->stride;
+    const std::uint64_t bytes = std::uint64_t{known.elements->count} * type.type->element->stride;
     known.live = live;
     if (live) {
         type.live.allocations += 1;

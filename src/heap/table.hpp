@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <string>
 #include <tenure/core/reports.hpp>
@@ -29,6 +30,7 @@ struct entry {
     bool shared : 1 = false;
     bool buried : 1 = false;
     bool buried_again : 1 = false;
+    bool swept : 1 = false;    ///< Was freed while it had owners, so its memory may be part of a cycle.
     bool reached : 1 = false;  ///< Scratch for a walk.
 };
 
@@ -39,6 +41,8 @@ public:
 
     [[nodiscard]] entry& operator[](allocation_id id) noexcept { return *entries_.find(id); }
     [[nodiscard]] const entry& operator[](allocation_id id) const noexcept { return *entries_.find(id); }
+    /// Null, or a free entry, for an id that is not in use.
+    [[nodiscard]] entry* find(allocation_id id) noexcept { return entries_.find(id); }
     /// Null unless the id is live.
     [[nodiscard]] entry* find_live(allocation_id id) noexcept {
         entry* found = entries_.find(id);
@@ -77,7 +81,7 @@ public:
     void remove(allocation_id id) noexcept;
 
     /// These keep the census: every change of liveness or length goes through them.
-    void set_live(entry& known, bool live, std::size_t count) noexcept;
+    void set_live(entry& known, bool live) noexcept;
     void count_elements(const entry& known, std::int64_t added) noexcept;
     [[nodiscard]] tenure::census census() const;
 
@@ -110,8 +114,7 @@ private:
 /// Writes `count` slots.
 void encode_slots(const slot_type& type, const void* values, std::size_t count, std::byte* slots) noexcept;
 
-/// Single bytes, and allocations of them that no census counts: the schema's.
-extern const slot_type byte_slot;
+/// The one allocation that no census counts.
 extern const block_type schema_block_type;
 
 }  // namespace tenure::detail

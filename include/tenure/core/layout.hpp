@@ -23,6 +23,9 @@ struct layout {
     void (*finish)(block*) noexcept;  ///< Ends what a longer header holds. May be null.
 };
 
+/// Of `allocate_bytes`.
+inline constexpr layout byte_layout{{1, 1, nullptr, nullptr}, sizeof(block), nullptr};
+
 /// The header of a `shared`'s target.
 struct shared_block : block {
     std::atomic<std::size_t> references;

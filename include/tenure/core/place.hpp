@@ -25,6 +25,12 @@ struct run {
     std::uint32_t count;
 };
 
+/// Two elements that change places.
+struct index_pair {
+    std::uint32_t first;
+    std::uint32_t second;
+};
+
 /// Values on their way into a file: plain ones, which are moved from, or those of a detached value's cell.
 struct incoming {
     void* plain = nullptr;

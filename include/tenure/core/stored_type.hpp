@@ -60,6 +60,8 @@ struct slot_type {
     void (*changed_tags)(const void* before, const void* after, std::uint32_t offset, tag_visitor& visitor);
 };
 
+inline constexpr slot_type byte_slot{byte_layout.element, 1, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr};
+
 /// Keeps a map's lookup index, which exists only in memory, in step with its entries.
 struct index_hooks {
     /// After this, `attach` needs no memory while there are at most `entries`.
@@ -68,6 +70,7 @@ struct index_hooks {
     void (*attach)(const block_type& type, block* map, std::uint32_t entry) noexcept;
     void (*detach)(const block_type& type, block* map, std::uint32_t entry) noexcept;
     bool (*is_live)(const block_type& type, const block* map, std::uint32_t entry) noexcept;
+    std::uint32_t (*live_entries)(const block* map) noexcept;
 };
 
 enum class block_role : std::uint8_t {

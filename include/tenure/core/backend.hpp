@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <tenure/core/place.hpp>
+#include <tenure/core/stored_type.hpp>
+
+/// All that guards ask of a file. Whatever takes a place throws `errc::stale_guard` or `errc::closed` if it is gone.
+/// Each edit is atomic, and a commit of its own outside a transaction.
+namespace tenure::detail {
+
+[[nodiscard]] void* resolve(const place& where);
+[[nodiscard]] bool is_valid(const place& where) noexcept;
+/// Of a block that the valid `owner` points at.
+[[nodiscard]] place element_place(const place& owner, const block* elements, std::size_t index);
+/// Of the alternative that the valid `sum` holds, `native_offset` bytes into it.
+[[nodiscard]] place alternative_place(const place& sum, std::size_t native_offset);
+
+/// For a value whose slot is its 1, 2, 4 or 8 bytes in little-endian order.
+void overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes);
+void overwrite(const place& where, const slot_type& type, incoming value);
+/// Returns the old value in a cell, which the caller must `drop`.
+[[nodiscard]] cell* exchange(const place& where, const slot_type& type, incoming value);
+
+/// A vector, map or long string. The first element brings its block into being, and the last ends it.
+struct container {
+    const place& handle;
+    const slot_type& handle_type;
+    const block_type& type;
+};
+
+void insert(const container& into, std::size_t index, incoming values);
+/// `runs` ascend, and none is empty.
+void erase(const container& from, std::span<const run> runs);
+[[nodiscard]] cell* remove(const container& from, std::size_t index);
+void permute(const container& within, std::span<const index_pair> swaps);
+/// The text stays long, and `inserted` is no part of it.
+void splice_text(const place& handle, std::size_t offset_bytes, std::size_t removed_bytes,
+                 std::span<const std::byte> inserted);
+
+[[nodiscard]] savepoint_id begin(const place& anywhere);
+void commit(savepoint_id open);
+void roll_back(savepoint_id open) noexcept;
+[[nodiscard]] bool in_transaction(const place& anywhere);
+
+/// Throws `errc::stale_guard` if the cell is null or empty.
+[[nodiscard]] void* detached_value_in(cell* held);
+[[nodiscard]] bool is_filled(const cell* held) noexcept;
+[[nodiscard]] bool belongs_to_file_of(const cell* held, const place& where);
+/// Frees the value in its file now, if nothing can bring it back there. Returns whether it may be moved from.
+[[nodiscard]] bool give_up(cell* held) noexcept;
+void drop(cell* held) noexcept;
+
+}  // namespace tenure::detail

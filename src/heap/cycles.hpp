@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tenure/core/stored_type.hpp>
+#include <utility>
+#include <vector>
+
+namespace tenure::detail {
+
+/// Releases the memory of shared targets that have left a file and own each other, which counting alone never would.
+/// Those that the program still reaches through a copy are kept for another try.
+class cycle_breaker {
+public:
+    /// Takes over one reference.
+    void take(block* target, const block_type& type) noexcept;
+    /// Linear in the targets and what they own. It does nothing unless one was taken since the last call.
+    void release_unreachable() noexcept {
+        if (std::exchange(taken_, false)) break_cycles();
+    }
+    /// Gives up every reference.
+    void release_all() noexcept;
+
+private:
+    struct suspect {
+        block* target;
+        const block_type* type;
+    };
+
+    void break_cycles() noexcept;
+    [[nodiscard]] std::vector<bool> reachable() const;
+
+    std::vector<suspect> suspects_;
+    bool taken_ = false;
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,97 @@
+// The two walks over what native values own. Both follow `slot_type::each_owned`, and neither recurses.
+#include <fmt/format.h>
+
+#include <tenure/core/error.hpp>
+
+#include "core/block_memory.hpp"
+#include "heap/ledger.hpp"
+
+namespace tenure::detail {
+
+void require_storable_size(const block_type& type, std::uint64_t count, std::string_view file_name) {
+    if (count > max_allocation_bytes / type.element->stride) [[unlikely]] {
+        throw error(errc::limit, file_name,
+                    fmt::format("a {} of {} elements is past the limit of {} bytes in one allocation", type.name(type),
+                                count, max_allocation_bytes));
+    }
+}
+
+void ledger::retain(const value_span& values, allocation_id parent) {
+    const auto retain_children = [this](const value_span& owners, allocation_id host) {
+        if (owners.type.settle != nullptr) owners.type.settle(owners.first, owners.count);
+        each_child(owners, [&](block*& handle, const block_type& type) { retain_child(handle, type, host); });
+    };
+    pending_.clear();
+    retain_children(values, parent);
+    while (!pending_.empty()) {
+        const allocation_id id = pending_.back();
+        pending_.pop_back();
+        retain_children(elements_of(table_[id].elements, table_.type_of(table_[id])), id);
+    }
+}
+
+void ledger::retain_child(block*& handle, const block_type& type, allocation_id parent) {
+    if (type.role == block_role::shared) return retain_shared(handle, type);
+    entry* known = table_.find(handle);
+    if (known != nullptr && &table_.type_of(*known) == &type) {
+        if (known->live) stop_program("second owner", table_.type_name(*known).c_str());
+        revive(handle->id);
+        known->parent = parent;
+    } else if (handle->count != 0) {
+        create(handle, type, parent);
+    } else {
+        require_unfreed(handle, "use after free");
+        return destroy_block(std::exchange(handle, nullptr), *type.memory);
+    }
+    if (type.element->each_owned != nullptr || type.element->settle != nullptr) pending_.push_back(handle->id);
+}
+
+void ledger::retain_shared(block* target, const block_type& type) {
+    if (static_cast<shared_block*>(target)->holder.load(std::memory_order_acquire) != this) {
+        pending_.push_back(create(target, type, allocation_id::none));
+    } else if (!table_[target->id].live) {
+        revive(target->id);
+        pending_.push_back(target->id);
+    }
+    share(target->id);
+}
+
+void ledger::release(const value_span& values) {
+    pending_.clear();
+    release_children(values);
+    release_pending();
+}
+
+void ledger::sweep(allocation_id target) {
+    table_[target].swept = true;
+    if (!table_[target].live) return;
+    end(target);
+    pending_.assign(1, target);
+    release_pending();
+}
+
+void ledger::release_children(const value_span& values) {
+    each_child(values, [this](block* child, const block_type& type) {
+        require_unfreed(child, "double free");
+        const allocation_id id = child->id;
+        if (type.role == block_role::shared && !(unshare(id) && table_[id].live)) return;
+        end(id);
+        if (type.element->each_owned != nullptr) pending_.push_back(id);
+    });
+}
+
+void ledger::release_pending() {
+    while (!pending_.empty()) {
+        const entry& known = table_[pending_.back()];
+        pending_.pop_back();
+        release_children(elements_of(known.elements, table_.type_of(known)));
+    }
+}
+
+void ledger::reparent(const value_span& values, allocation_id parent) noexcept {
+    each_child(values, [&](block* child, const block_type& type) {
+        if (type.role != block_role::shared) table_[child->id].parent = parent;
+    });
+}
+
+}  // namespace tenure::detail

@@ -1,0 +1,241 @@
+// Savepoints, commits and rollbacks, and undo and redo, which are commits too.
+#include <array>
+#include <tenure/core/error.hpp>
+
+#include "heap/heap.hpp"
+
+namespace tenure::detail {
+namespace {
+
+bool is_edit(const operation& done) noexcept {
+    return done.what != operation::of::drop && done.what != operation::of::hook;
+}
+
+}  // namespace
+
+std::size_t heap::open_level() {
+    if (levels_.empty()) {
+        if (anchor_ == nullptr || observers_.running()) require_idle("edit");
+        journal_->require_writable();
+    }
+    levels_.push_back({stamps_.fresh(), editor_.position()});
+    return levels_.size() - 1;
+}
+
+savepoint_id heap::begin() {
+    require_open();
+    return {anchor_, levels_[open_level()].stamp};
+}
+
+void heap::commit(std::uint64_t savepoint) {
+    require_open();
+    if (!levels_.empty() && levels_.back().stamp == savepoint) return commit_level();
+    if (std::ranges::find(levels_, savepoint, &level::stamp) != levels_.end()) {
+        throw error(errc::in_transaction, name(), "cannot commit a transaction while one that began later is open");
+    }
+    throw error(errc::stale_guard, name(), "the transaction has already ended");
+}
+
+void heap::roll_back(std::uint64_t savepoint) noexcept {
+    const auto found = std::ranges::lower_bound(levels_, savepoint, {}, &level::stamp);
+    if (found != levels_.end() && found->stamp == savepoint) {
+        roll_back_to(static_cast<std::size_t>(found - levels_.begin()));
+    }
+}
+
+void heap::roll_back_to(std::size_t depth) noexcept {
+    {
+        const sink_scope quarantined(sink());
+        editor_.roll_back(levels_[depth].start, [this](cell& value) { custody_.reconsider(value); });
+    }
+    levels_.resize(depth);
+    if (depth == 0) editor_.finish();
+    settle();
+}
+
+void heap::overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes) {
+    const entry& host = require(where);
+    if (in_transaction() || history_.is_on() || observers_.any() || has_orphans()) {
+        scope edit(*this);
+        editor_.overwrite_scalar({where.id, where.index, where.native_offset, where.slot_offset}, value, size_bytes);
+        return edit.commit();
+    }
+    // Alone and unwatched, it needs none of a transaction's lists.
+    journal_->require_writable();
+    std::byte* target = table_.element(host, where.index) + where.native_offset;
+    const edit change{where.id, where.index * table_.type_of(host).element->stride + where.slot_offset, size_bytes,
+                      size_bytes};
+    std::array<std::byte, sizeof(std::uint64_t)> slot, old;
+    encode_scalar(slot.data(), value, size_bytes);
+    copy_scalar(old.data(), target, size_bytes);
+    copy_scalar(target, value, size_bytes);
+    try {
+        journal_->commit({.edits = {&change, 1}, .inserted = {slot.data(), size_bytes}});
+    } catch (...) {
+        copy_scalar(target, old.data(), size_bytes);
+        throw;
+    }
+}
+
+void heap::splice_raw(allocation_id id, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
+                      std::span<const std::byte> inserted) {
+    entry& host = table_[id];
+    const sink_scope quarantined(sink());
+    if (host.in_file || host.stamp < levels_.back().stamp) {
+        return editor_.splice(host.elements, offset_bytes, removed_bytes, inserted, levels_.back().start);
+    }
+    // A rollback discards this block whole, and a commit logs it whole.
+    const auto added = static_cast<std::int64_t>(inserted.size()) - std::int64_t{removed_bytes};
+    if (added > 0) {
+        require_storable_size(table_.type_of(host), host.elements->count + static_cast<std::uint64_t>(added), name());
+        open_gap(host.elements, byte_layout, offset_bytes, static_cast<std::size_t>(added));
+    } else if (added < 0) {
+        close_gap(host.elements, byte_layout, offset_bytes, static_cast<std::size_t>(-added));
+    }
+    table_.count_elements(host, added);
+    std::ranges::copy(inserted, bytes_of(host.elements) + offset_bytes);
+}
+
+void heap::commit_transaction(std::optional<history::direction> inverting) {
+    std::vector<allocation_id> born;
+    try {
+        if (has_orphans()) free_orphans();
+        ledger_.prepare();
+        const change_set changes = editor_.changes();
+        if (history_.is_on()) {
+            std::ranges::copy_if(changes.created, std::back_inserter(born),
+                                 [this](allocation_id id) { return table_[id].shared; });
+        }
+        if (!changes.edits.empty() || !changes.created.empty() || !changes.freed.empty()) journal_->commit(changes);
+    } catch (...) {
+        ledger_.abandon();
+        roll_back_to(0);
+        throw;
+    }
+    finish_transaction(inverting, std::move(born));
+}
+
+void heap::finish_transaction(std::optional<history::direction> inverting, std::vector<allocation_id> born) noexcept {
+    std::vector<operation>& done = editor_.operations();
+    const std::uint64_t first_stamp = levels_.front().stamp;
+    const std::size_t count = done.size();
+    levels_.clear();
+    const bool edited = (history_.is_on() || observers_.any()) && std::ranges::any_of(done, is_edit);
+    const history::stack* kept = nullptr;
+    if (history_.is_on()) {
+        const sink_scope quarantined(sink());
+        for (const operation& one : done) {
+            if (one.what == operation::of::drop) custody_.bury(*one.out, history_.latest_serial() + 1);
+        }
+        if (inverting) {
+            kept = history_.add_inverse(*inverting, done, std::move(born));
+        } else if (edited) {
+            kept = history_.add_edit(done, std::move(born));
+        }
+    }
+    if (edited && observers_.any()) {
+        const auto in_history = [kept, count](std::size_t at) -> const operation& {
+            return kept->operations[kept->operations.size() - count + at];
+        };
+        const auto in_editor = [&done](std::size_t at) -> const operation& { return done[at]; };
+        commit_record commit{first_stamp, count, std::cref(in_editor)};
+        if (kept != nullptr) commit.operation_at = std::cref(in_history);
+        observers_.notify(commit);
+    }
+    {
+        const sink_scope quarantined(sink());
+        editor_.finish();
+        if (history_.is_on()) {
+            ledger_.finish_burying(history_.latest_serial());
+            expire_history();
+        } else {
+            ledger_.finish();
+        }
+    }
+    // A callback may have dropped a detached value.
+    if (has_orphans()) settle();
+}
+
+void heap::free_orphans() {
+    custody_.free_orphans([this](cell& value) { editor_.drop(value); });
+    if (!hook_has_orphans_) return;
+    editor_.on_rollback([this] { note_orphans(); });
+    orphan_hook_();
+    hook_has_orphans_ = false;
+}
+
+void heap::settle() noexcept {
+    if (!has_orphans() || settling_ || observers_.running()) return;
+    settling_ = true;
+    try {
+        scope freeing(*this);
+        free_orphans();
+        freeing.commit();
+    } catch (const std::exception&) {
+        // They wait for the next commit. If none comes they are leaks, which the next open frees.
+    }
+    settling_ = false;
+}
+
+bool heap::give_up(cell& value) noexcept {
+    if (in_transaction() || history_.is_on()) return false;
+    try {
+        scope freeing(*this);
+        editor_.drop(value);
+        freeing.commit();
+        return true;
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
+void heap::expire_history() noexcept {
+    const sink_scope quarantined(sink());
+    const std::uint64_t oldest = history_.oldest_serial();
+    custody_.expire_before(history_.is_on() ? oldest : UINT64_MAX);
+    ledger_.expire_before(oldest);
+}
+
+void heap::keep_history(std::size_t steps) {
+    require_idle("change the history");
+    history_.set_limit(steps);
+    expire_history();
+}
+
+void heap::clear_history() {
+    require_idle("clear the history");
+    history_.clear();
+    custody_.expire_before(UINT64_MAX);
+    expire_history();
+}
+
+bool heap::can_go(history::direction way) const {
+    require_open();
+    return !history_[way].steps.empty();
+}
+
+bool heap::go(history::direction way) {
+    require_idle(way == history::direction::undo ? "undo" : "redo");
+    const history::stack& from = history_[way];
+    if (from.steps.empty()) return false;
+    const history::step& step = from.steps.back();
+    open_level();
+    try {
+        const std::size_t end = from.operations.size();
+        for (std::size_t at = end; at-- > end - step.operations;) {
+            editor_.invert(from.operations[at], levels_.front().start);
+        }
+        for (const operation& done : editor_.operations()) {
+            if (done.out) custody_.reconsider(*done.out);
+        }
+        free_orphans();
+        for (const allocation_id id : step.born_shared) ledger_.sweep(id);
+    } catch (...) {
+        roll_back_to(0);
+        throw;
+    }
+    commit_transaction(way);
+    return true;
+}
+
+}  // namespace tenure::detail
