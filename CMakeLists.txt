@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(tenure VERSION 1.0.0 DESCRIPTION "Durable data structures in one crash-safe file" LANGUAGES CXX)
 
-include(GNUInstallDirs)
 include(cmake/options.cmake)
 include(cmake/targets.cmake)
 
@@ -18,4 +17,7 @@ endif()
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(TENURE_INSTALL)
+  include(cmake/install.cmake)
 endif()

@@ -1,5 +1,10 @@
-find_package(GTest REQUIRED)
-if(NOT CMAKE_CROSSCOMPILING)
+if(CMAKE_CROSSCOMPILING)
+  # The installed GoogleTest is this machine's, so it is built from the sources that Debian ships with it.
+  add_library(gtest STATIC /usr/src/googletest/googletest/src/gtest-all.cc)
+  add_library(GTest::gtest ALIAS gtest)
+  target_include_directories(gtest SYSTEM PRIVATE /usr/src/googletest/googletest)
+else()
+  find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)
 endif()
 
@@ -24,7 +29,7 @@ function(tenure_test name)
   tenure_test_settings(${name})
   target_precompile_headers(${name} REUSE_FROM test_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20261225")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20261225" TIMEOUT 600)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

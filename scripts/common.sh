@@ -1,0 +1,70 @@
+# shellcheck shell=bash disable=SC2034
+# Shared by the scripts in this folder and by .ci/run.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Each need is DEBIAN_PACKAGE=SIGN. The sign that it is there is a command, a header, or an absolute path.
+library_needs=("g++=${CXX:-c++}" cmake=cmake ninja-build=ninja
+    libboost-dev=boost/multiprecision/cpp_int.hpp libfmt-dev=fmt/format.h libxxhash-dev=xxhash.h)
+command_needs=(libsimdjson-dev=simdjson.h libcli11-dev=CLI/CLI.hpp)
+test_needs=(libgtest-dev=gtest/gtest.h librapidcheck-dev=rapidcheck.h libncurses-dev=curses.h)
+bench_needs=(libsqlite3-dev=sqlite3.h liblmdb-dev=lmdb.h librocksdb-dev=rocksdb/db.h libcereal-dev=cereal/cereal.hpp
+    zlib1g-dev=zlib.h)
+
+step() { printf '\n== %s\n' "$*"; }
+
+is_present() {
+    case $1 in
+        /*) [[ -e $1 ]] ;;
+        *.h | *.hpp) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null ;;
+        *) command -v "$1" >/dev/null ;;
+    esac
+}
+
+# Installs those of the given needs that are missing. Without apt, names them and stops.
+need() {
+    local entry packages=() signs=()
+    for entry; do
+        if ! is_present "${entry#*=}"; then
+            packages+=("${entry%%=*}")
+            signs+=("${entry#*=} (on Debian: ${entry%%=*})")
+        fi
+    done
+    ((${#packages[@]})) || return 0
+
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    if ! is_present apt-get || ! is_present "${as_root[0]:-apt-get}"; then
+        printf 'Install these, then run %s again:\n' "$0" >&2
+        printf '  %s\n' "${signs[@]}" >&2
+        exit 1
+    fi
+    step "Installing ${packages[*]}"
+    # One unreachable source must not stop us: if it matters, the install says so.
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
+}
+
+# configure FOLDER [CMAKE_ARGUMENT...]
+configure() {
+    local folder=$1 launcher=
+    shift
+    if is_present ccache; then launcher=ccache; fi
+    cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@" >/dev/null
+}
+
+# Programs that must build and pass as they are, where their folder lies beside the checkout.
+mapfile -t acceptance_programs < <(compgen -G "$root/../shared/acceptance/*.cpp")
+
+# compile_program SOURCE BUILD_FOLDER COMPILER [FLAG...]
+# Makes BUILD_FOLDER/program, linked with the library that was built there.
+compile_program() {
+    "${@:3}" -std=c++20 -Wall -Wextra -Wpedantic -Werror -Wno-missing-field-initializers -I"$root/include" \
+        "$1" "$2/src/libtenure.a" -pthread -o "$2/program"
+}
+
+# Lets ccache store what is compiled with a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$(nproc)}
