@@ -7,6 +7,7 @@
 #include <tenure/core/reports.hpp>
 
 #include "core/image.hpp"
+#include "io/fork.hpp"
 #include "journal/change_set.hpp"
 
 namespace tenure::detail {
@@ -22,6 +23,8 @@ public:
 
     /// Without `close`, this writes nothing more: the file is left as after a crash.
     ~journal();
+    journal(const journal&) = delete;
+    journal& operator=(const journal&) = delete;
 
     /// Accepts the file and readies it for commits. `source` outlives the journal, and from the end of the first
     /// commit on it holds exactly the file's allocations. Nothing is cleaned before then.
@@ -36,18 +39,29 @@ public:
     /// Writes the committed state to a new file that replaces `target` atomically. It never reads `source`, so it
     /// works during a transaction.
     void backup(const std::filesystem::path& target);
+    /// The same from memory, for a read-only journal, which no longer has its file.
+    void backup(const std::filesystem::path& target, std::span<const allocation_id> ids, const contents& source) const;
     /// Gives space back if much is garbage, syncs and unlocks. The file is let go of even if this throws.
+    /// As for `compact`, `source` must hold exactly the file's allocations.
     void close();
 
     /// Throws `errc::read_only`, `errc::closed` or, after a failed write or sync, `errc::io`.
     void require_writable() const;
     /// Whether this process is a fork of the one that opened the file. Cheap enough for every use of a guard.
-    [[nodiscard]] bool inherited() const noexcept;
+    [[nodiscard]] bool inherited() const noexcept { return process_.inherited(); }
 
     /// The file's name for messages.
     [[nodiscard]] const std::string& name() const noexcept;
     [[nodiscard]] tenure::stats stats() const noexcept;
     [[nodiscard]] std::uint64_t discarded_bytes() const noexcept;
+
+private:
+    struct parts;
+    explicit journal(const options& settings);
+    void require_open() const;
+
+    process_mark process_;
+    std::unique_ptr<parts> parts_;
 };
 
 /// Writes these allocations as a new, compact, closed file that replaces `target` atomically.

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace tenure::detail {
+
+/// Which file this is, under whatever name, and who may use it.
+struct file_identity {
+    std::uint64_t device = 0;
+    std::uint64_t inode = 0;
+    std::uint32_t permissions = 0666;
+};
+
+/// One open file. Failures throw `errc::disk_full` or `errc::io`. Several threads may call it at once.
+class disk_file {
+public:
+    static constexpr std::uint64_t no_pin = std::numeric_limits<std::uint64_t>::max();
+
+    explicit disk_file(std::string name) : name_(std::move(name)) {}
+    disk_file(const disk_file&) = delete;
+    disk_file& operator=(const disk_file&) = delete;
+    /// Lets go of the locks. A staged file that was never published is removed.
+    virtual ~disk_file() = default;
+
+    [[nodiscard]] const std::string& name() const noexcept { return name_; }
+    [[nodiscard]] virtual file_identity identity() const noexcept = 0;
+    [[nodiscard]] virtual std::uint64_t size() = 0;
+
+    /// Returns how much it read, which is less than asked only at the end of the file.
+    std::size_t read(std::uint64_t offset, std::span<std::byte> out);
+    void write(std::uint64_t offset, std::span<const std::byte> bytes);
+
+    /// Sets disk space aside for a range, and grows the file to hold it. A failure may leave the file partly grown.
+    virtual void reserve(std::uint64_t offset, std::uint64_t bytes) = 0;
+    virtual void truncate(std::uint64_t bytes) = 0;
+
+    /// Memory whose stores are writes to a reserved range. Null unless a full disk can never make such a store fail.
+    [[nodiscard]] virtual std::byte* map(std::uint64_t offset, std::size_t bytes) noexcept = 0;
+    virtual void unmap(std::byte* mapped, std::size_t bytes) noexcept = 0;
+
+    /// Makes the contents and the size survive a power cut. Fails if the file has been deleted.
+    virtual void sync() = 0;
+    /// Makes the directory entry survive one.
+    virtual void sync_name() = 0;
+    /// Renames a staged file onto its target, atomically.
+    virtual void publish() = 0;
+
+    /// Tells the writer, until this file is closed, that the log is being read from `position` on. It may only rise.
+    virtual void pin(std::uint64_t position) = 0;
+    /// The lowest position that any reader has pinned, or `no_pin`.
+    [[nodiscard]] virtual std::uint64_t lowest_pin() noexcept = 0;
+
+private:
+    /// Zero only at the end of the file.
+    virtual std::size_t read_some(std::uint64_t offset, std::span<std::byte> out) = 0;
+    /// At least one byte.
+    virtual std::size_t write_some(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
+
+    std::string name_;
+};
+
+/// Both kinds of writing take the writer's lock, or throw `errc::locked`.
+enum class open_mode { read, write, write_or_create };
+
+class file_system {
+public:
+    virtual std::unique_ptr<disk_file> open(const std::filesystem::path& path, open_mode mode) = 0;
+    /// A new, empty file that `publish` will put in the place of `target`, whose writer's lock it holds meanwhile.
+    /// `original` is the file being copied: it is refused as a target, and a new target gets its permissions.
+    virtual std::unique_ptr<disk_file> stage(const std::filesystem::path& target, const file_identity& original) = 0;
+    /// For salts.
+    virtual std::uint64_t random() = 0;
+
+protected:
+    ~file_system() = default;
+};
+
+file_system& posix_file_system();
+
+/// A nameless file in memory.
+std::unique_ptr<disk_file> make_memory_file();
+
+}  // namespace tenure::detail

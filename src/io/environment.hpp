@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <tenure/core/options.hpp>
+
+#include "io/disk.hpp"
+
+namespace tenure::detail {
+
+/// What a file runs on, and the sizes that its writer works in. Only tests depart from the defaults.
+/// It is copied at opening. A file written in one environment opens in any other.
+struct environment {
+    file_system* files = &posix_file_system();
+    /// If set, there is no background thread. After each commit its work goes on, step by step, while this says so.
+    std::function<bool()> background_turn{};
+
+    std::uint32_t alignment_bytes = 4096;      ///< Of a new file's extents: a power of two, at least 128.
+    std::uint32_t max_extent_bytes = 1 << 20;  ///< An extent is a 64th of the live bytes, up to this.
+    std::uint32_t max_window_bytes = 2 << 20;  ///< How much of the file is claimed and mapped at a time.
+    std::uint32_t piece_bytes = 16 << 10;      ///< The most that cleaning restates of an allocation at once.
+    std::uint32_t cleaning_step_bytes = 4 << 10;
+    std::uint32_t idle_garbage_bytes = 2 << 20;  ///< Less garbage than this is not worth cleaning.
+    std::uint32_t backlog_bytes = 10 << 20;      ///< How much cleaned space may await a sync before the writer waits.
+
+    /// Sizes so small that a few commits span extents, cut allocations into pieces, clean and reuse space.
+    static environment tiny() {
+        return {.alignment_bytes = 128,
+                .max_extent_bytes = 512,
+                .max_window_bytes = 1024,
+                .piece_bytes = 64,
+                .cleaning_step_bytes = 32,
+                .idle_garbage_bytes = 256,
+                .backlog_bytes = 64 << 10};
+    }
+
+    static environment of(const options& settings) {
+        return settings.environment != nullptr ? *settings.environment : environment{};
+    }
+};
+
+}  // namespace tenure::detail

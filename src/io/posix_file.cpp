@@ -1,0 +1,227 @@
+#include "io/posix_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <tenure/core/error.hpp>
+
+namespace tenure::detail {
+namespace {
+
+constexpr off_t writer_byte = 0;
+constexpr off_t first_pin_byte = 1;
+constexpr off_t to_the_end = 0;
+
+struct flock byte_range(short type, off_t start, off_t length) {
+    struct flock range {};
+    range.l_type = type;
+    range.l_whence = SEEK_SET;
+    range.l_start = start;
+    range.l_len = length;
+    return range;
+}
+
+bool set_lock(int file, short type, off_t start, off_t length) {
+    auto range = byte_range(type, start, length);
+    return ::fcntl(file, F_OFD_SETLK, &range) == 0;
+}
+
+std::size_t page_bytes() { return static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)); }
+
+}  // namespace
+
+posix_file::~posix_file() {
+    if (!staged_name_.empty()) ::unlinkat(folder_.number(), staged_name_.c_str(), 0);
+    // Closing is not enough while a child that is just being spawned still has a copy of the descriptor.
+    if (file_.number() >= 0) set_lock(file_.number(), F_UNLCK, 0, to_the_end);
+}
+
+void posix_file::fail(std::string_view action, int number) const {
+    const bool full = number == ENOSPC || number == EDQUOT || number == EFBIG;
+    throw error(full ? errc::disk_full : errc::io, name(),
+                fmt::format("cannot {}: {}", action, std::generic_category().message(number)));
+}
+
+struct stat posix_file::status() const {
+    struct stat found {};
+    if (::fstat(file_.number(), &found) != 0) fail("examine the file", errno);
+    return found;
+}
+
+void posix_file::open(const std::filesystem::path& path, open_mode mode) {
+    const int flags = mode == open_mode::read ? O_RDONLY : mode == open_mode::write ? O_RDWR : O_RDWR | O_CREAT;
+    for (;;) {
+        // Without O_NONBLOCK, opening a pipe would wait for its other end.
+        if (const int failure = file_.open(AT_FDCWD, path.c_str(), flags | O_NONBLOCK, 0666)) fail("open", failure);
+        const struct stat opened = status();
+        if (S_ISDIR(opened.st_mode)) fail("open", EISDIR);
+        if (!S_ISREG(opened.st_mode)) throw error(errc::not_a_tenure_file, name(), "not a regular file");
+        identity_ = {opened.st_dev, opened.st_ino, opened.st_mode & 0777};
+        if (mode == open_mode::read) return;
+
+        lock_for_writing();
+        // A backup may have replaced the file between the opening and the locking.
+        struct stat named {};
+        if (::stat(path.c_str(), &named) == 0 && named.st_dev == opened.st_dev && named.st_ino == opened.st_ino) break;
+    }
+    open_folder_of(path);
+}
+
+void posix_file::lock_for_writing() {
+    if (set_lock(file_.number(), F_WRLCK, writer_byte, 1)) return;
+    if (errno == EAGAIN || errno == EACCES) throw error(errc::locked, name(), "the file is already open for writing");
+    fail("lock", errno);
+}
+
+std::string posix_file::open_folder_of(const std::filesystem::path& path) {
+    // The entry that counts is the one that symbolic links lead to, whether or not it exists yet.
+    std::filesystem::path real = path;
+    for (int links = 0;; ++links) {
+        std::error_code not_a_link;
+        const auto next = std::filesystem::read_symlink(real, not_a_link);
+        if (not_a_link) break;
+        if (links == 40) fail("open", ELOOP);
+        real = real.parent_path() / next;
+    }
+    const auto folder = real.parent_path() / ".";
+    int failure = folder_.open(AT_FDCWD, folder.c_str(), O_RDONLY | O_DIRECTORY);
+    if (failure == EACCES) failure = folder_.open(AT_FDCWD, folder.c_str(), O_PATH | O_DIRECTORY);
+    if (failure != 0) fail("open its folder", failure);
+    return real.filename();
+}
+
+void posix_file::stage(const std::filesystem::path& target, const file_identity& original,
+                       std::uint64_t unique_number) {
+    target_name_ = open_folder_of(target);
+    if (::access(target.c_str(), F_OK) == 0) {
+        replaced_ = std::make_unique<posix_file>(name());
+        replaced_->open(target, open_mode::write);
+        if (replaced_->identity_.device == original.device && replaced_->identity_.inode == original.inode) {
+            throw error(errc::locked, name(), "a file cannot be replaced by its own backup");
+        }
+    }
+    const mode_t permissions = replaced_ ? replaced_->identity_.permissions : original.permissions | S_IWUSR;
+    std::string staged = fmt::format(".tenure-{:016x}.tmp", unique_number);
+    if (const int failure = file_.open(folder_.number(), staged.c_str(), O_RDWR | O_CREAT | O_EXCL, permissions)) {
+        fail("create", failure);
+    }
+    staged_name_ = std::move(staged);
+    if (replaced_ && ::fchmod(file_.number(), permissions) != 0) fail("set its permissions", errno);
+    lock_for_writing();
+}
+
+void posix_file::publish() {
+    if (::renameat(folder_.number(), staged_name_.c_str(), folder_.number(), target_name_.c_str()) != 0) {
+        fail("replace", errno);
+    }
+    staged_name_.clear();
+}
+
+std::uint64_t posix_file::size() { return static_cast<std::uint64_t>(status().st_size); }
+
+std::size_t posix_file::read_some(std::uint64_t offset, std::span<std::byte> out) {
+    const auto count = TEMP_FAILURE_RETRY(::pread(file_.number(), out.data(), out.size(), static_cast<off_t>(offset)));
+    if (count < 0) fail("read", errno);
+    return static_cast<std::size_t>(count);
+}
+
+/// Going past the limit would raise SIGXFSZ, which by default ends the program.
+void posix_file::require_within_size_limit(std::string_view action, std::uint64_t end) const {
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && end > limit.rlim_cur) {
+        fail(action, EFBIG);
+    }
+}
+
+std::size_t posix_file::write_some(std::uint64_t offset, std::span<const std::byte> bytes) {
+    require_within_size_limit("write", offset + bytes.size());
+    const auto count =
+        TEMP_FAILURE_RETRY(::pwrite(file_.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset)));
+    if (count <= 0) fail("write", count == 0 ? EIO : errno);
+    return static_cast<std::size_t>(count);
+}
+
+void posix_file::reserve(std::uint64_t offset, std::uint64_t bytes) {
+    require_within_size_limit("grow", offset + bytes);
+    int failure = EINTR;
+    while (failure == EINTR) {
+        failure = ::posix_fallocate(file_.number(), static_cast<off_t>(offset), static_cast<off_t>(bytes));
+    }
+    if (failure != 0) fail("grow", failure);
+}
+
+void posix_file::truncate(std::uint64_t bytes) {
+    if (TEMP_FAILURE_RETRY(::ftruncate(file_.number(), static_cast<off_t>(bytes))) != 0) fail("shrink", errno);
+}
+
+/// A store that finds no space raises SIGBUS. Reserving rules that out only where blocks are overwritten in place.
+bool posix_file::stores_cannot_fail(std::uint64_t offset, std::size_t bytes) const noexcept {
+    struct statfs system {};
+    if (::fstatfs(file_.number(), &system) != 0) return false;
+    const auto type = static_cast<std::uint32_t>(system.f_type);
+    if (type == TMPFS_MAGIC) return true;
+    // An overlay does not say what lies beneath, but only ext4 has the flag, and only XFS unshares.
+    const bool overlay = type == OVERLAYFS_SUPER_MAGIC;
+    int flags = 0;
+    if ((type == EXT4_SUPER_MAGIC || overlay) && ::ioctl(file_.number(), FS_IOC_GETFLAGS, &flags) == 0 &&
+        (flags & FS_EXTENT_FL) != 0) {
+        return true;
+    }
+    return (type == XFS_SUPER_MAGIC || overlay) &&
+           ::fallocate(file_.number(), FALLOC_FL_UNSHARE_RANGE, static_cast<off_t>(offset),
+                       static_cast<off_t>(bytes)) == 0;
+}
+
+std::byte* posix_file::map(std::uint64_t offset, std::size_t bytes) noexcept {
+    if (!stores_cannot_fail(offset, bytes)) return nullptr;
+    const auto lead = static_cast<std::size_t>(offset % page_bytes());
+    auto* mapped = static_cast<std::byte*>(file_.map(offset - lead, lead + bytes));
+    return mapped == nullptr ? nullptr : mapped + lead;
+}
+
+void posix_file::unmap(std::byte* mapped, std::size_t bytes) noexcept {
+    const std::size_t lead = reinterpret_cast<std::uintptr_t>(mapped) % page_bytes();
+    ::munmap(mapped - lead, lead + bytes);
+}
+
+void posix_file::sync() {
+    // On Linux this covers stores to a mapping too: they dirty the same page cache.
+    if (TEMP_FAILURE_RETRY(::fdatasync(file_.number())) != 0) fail("sync", errno);
+    if (status().st_nlink == 0) throw error(errc::io, name(), "the file was deleted while open");
+}
+
+void posix_file::sync_name() {
+    if (TEMP_FAILURE_RETRY(::fsync(folder_.number())) == 0) return;
+    // EINVAL: the file system has no such operation. EBADF: we may search the folder, but not open it.
+    if (errno != EINVAL && errno != EBADF) fail("sync its folder", errno);
+}
+
+void posix_file::pin(std::uint64_t position) {
+    const auto below = static_cast<off_t>(position);
+    if (!set_lock(file_.number(), F_RDLCK, first_pin_byte + below, to_the_end) ||
+        (below > 0 && !set_lock(file_.number(), F_UNLCK, first_pin_byte, below))) {
+        fail("lock", errno);
+    }
+}
+
+std::uint64_t posix_file::lowest_pin() noexcept {
+    // The system names any one lock in the way, so ask again below it until none is left.
+    for (std::uint64_t lowest = no_pin;;) {
+        auto range = byte_range(F_WRLCK, first_pin_byte, lowest == no_pin ? to_the_end : static_cast<off_t>(lowest));
+        if (::fcntl(file_.number(), F_OFD_GETLK, &range) != 0) return 0;
+        if (range.l_type == F_UNLCK) return lowest;
+        if (range.l_start <= first_pin_byte) return 0;
+        lowest = static_cast<std::uint64_t>(range.l_start - first_pin_byte);
+    }
+}
+
+}  // namespace tenure::detail

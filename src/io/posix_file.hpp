@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <string_view>
+
+#include "io/disk.hpp"
+#include "io/fork.hpp"
+
+namespace tenure::detail {
+
+/// A file on Linux. Its locks are open file description locks, so they belong to the inode and hold within one
+/// process too: the writer's on byte 0, and each reader's from byte 1 + its pin on.
+class posix_file final : public disk_file {
+public:
+    using disk_file::disk_file;
+    ~posix_file() override;
+
+    /// One of these two follows construction. See `file_system`.
+    void open(const std::filesystem::path& path, open_mode mode);
+    void stage(const std::filesystem::path& target, const file_identity& original, std::uint64_t unique_number);
+
+    file_identity identity() const noexcept override { return identity_; }
+    std::uint64_t size() override;
+    void reserve(std::uint64_t offset, std::uint64_t bytes) override;
+    void truncate(std::uint64_t bytes) override;
+    std::byte* map(std::uint64_t offset, std::size_t bytes) noexcept override;
+    void unmap(std::byte* mapped, std::size_t bytes) noexcept override;
+    void sync() override;
+    void sync_name() override;
+    void publish() override;
+    void pin(std::uint64_t position) override;
+    std::uint64_t lowest_pin() noexcept override;
+
+private:
+    std::size_t read_some(std::uint64_t offset, std::span<std::byte> out) override;
+    std::size_t write_some(std::uint64_t offset, std::span<const std::byte> bytes) override;
+
+    [[noreturn]] void fail(std::string_view action, int number) const;
+    [[nodiscard]] struct stat status() const;
+    void require_within_size_limit(std::string_view action, std::uint64_t end) const;
+    void lock_for_writing();
+    /// Returns the file's name in that folder.
+    std::string open_folder_of(const std::filesystem::path& path);
+    [[nodiscard]] bool stores_cannot_fail(std::uint64_t offset, std::size_t bytes) const noexcept;
+
+    private_descriptor file_;
+    private_descriptor folder_;  ///< Held from the start, since the working directory may change.
+    file_identity identity_;
+
+    std::string staged_name_, target_name_;
+    std::unique_ptr<posix_file> replaced_;
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/image.hpp"
+#include "journal/record.hpp"
+#include "journal/rope.hpp"
+
+namespace tenure::detail {
+
+/// Builds the bytes of allocations from records, in time and memory in proportion to the records, whatever sizes they
+/// claim. Which bytes are known is for a `piece_table` to say; the others are left unwritten.
+class assembler {
+public:
+    /// Sizes that records claim without giving the bytes are believed, and allocated, up to `credible_bytes` in all.
+    assembler(image& state, std::uint64_t credible_bytes) : state_(state), credible_bytes_(credible_bytes) {}
+
+    /// The piece table must have admitted it.
+    void apply(const record& change);
+    /// Leaves out an allocation.
+    void discard(allocation_id id) noexcept;
+    /// Completes the image, each block at its exact size.
+    void finish();
+
+private:
+    /// An allocation that is too large to move at every splice, or claims too much to be allocated.
+    /// The tags of its layout are addresses: in `base`, from `added_address` in `added`, or else nowhere.
+    struct draft {
+        static constexpr std::uint64_t added_address = std::uint64_t{1} << 33;
+        static constexpr std::uint64_t no_address = std::uint64_t{1} << 63;
+
+        rope layout{rope::tagging::ascending};
+        unique_bytes base;
+        std::vector<std::byte> added;
+
+        std::byte* bytes_at(std::uint64_t address) noexcept;
+        void splice(std::uint32_t offset_bytes, std::uint32_t removed_bytes, std::uint32_t inserted_bytes,
+                    const std::byte* inserted);
+        void apply(const record& change);
+    };
+
+    bool believe(std::uint32_t claimed_bytes) noexcept;
+    void begin(const record& change);
+    void change_block(unique_bytes& bytes, const record& change);
+
+    image& state_;
+    std::map<allocation_id, draft> drafts_;  ///< The image has null for these.
+    std::uint64_t credible_bytes_;
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,193 @@
+#include "journal/journal.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <tenure/core/error.hpp>
+#include <utility>
+#include <vector>
+
+#include "journal/image_contents.hpp"
+#include "journal/replay.hpp"
+#include "journal/writer.hpp"
+
+namespace tenure::detail {
+namespace {
+
+std::uint64_t reclaimable_bytes(std::uint64_t file_bytes, const piece_table& places, const environment& setting) {
+    const std::uint64_t kept = ideal_file_bytes({0, places.live_bytes(), places.freeing_bytes()}, setting);
+    return file_bytes - std::min(file_bytes, kept + 4 * std::uint64_t{setting.alignment_bytes});
+}
+
+void write_copy(const std::filesystem::path& target, environment setting, const file_identity& original,
+                std::span<const allocation_id> ids, const contents& source) {
+    setting.background_turn = nullptr;
+    const auto staged = setting.files->stage(target, original);
+    journal_writer writer(*staged, {}, piece_table(), setting, durability::process, source);
+    writer.commit({.created = ids});
+    // This syncs. Without that, a power cut could leave the new name on a file whose contents never arrived.
+    writer.finish();
+    staged->publish();
+    // Without this, a power cut could bring the old target back after we returned.
+    staged->sync_name();
+}
+
+}  // namespace
+
+struct journal::parts {
+    options settings;
+    environment setting;
+    std::string name;
+    file_identity identity;
+    bool background = true;
+    bool closed = false;
+
+    std::unique_ptr<disk_file> disk;
+    recovered_log recovered;
+    piece_table places;  ///< Until the writer takes it.
+    std::optional<journal_writer> writer;
+    std::mutex closing;  ///< Keeps the writer alive during another thread's `sync`.
+    tenure::stats last_stats;
+
+    parts* next_orphan = nullptr;
+};
+
+journal::journal(const options& settings) : parts_(std::make_unique<parts>()) {
+    parts_->settings = settings;
+    parts_->setting = environment::of(settings);
+    parts_->background = !parts_->setting.background_turn;
+}
+
+journal::~journal() {
+    if (!inherited()) return;
+    // A fork has neither the thread nor the mapping, and may have the mutexes locked: there is nothing it can undo.
+    // The list only shows leak checkers that we mean it.
+    static std::atomic<parts*> orphans = nullptr;
+    parts* const orphan = parts_.release();
+    orphan->next_orphan = orphans.exchange(orphan);
+}
+
+std::unique_ptr<journal> journal::open(const std::filesystem::path& path, const options& settings, image& state) {
+    std::unique_ptr<journal> opened(new journal(settings));
+    parts& self = *opened->parts_;
+    const open_mode writing = settings.create ? open_mode::write_or_create : open_mode::write;
+    self.disk = self.setting.files->open(path, settings.read_only ? open_mode::read : writing);
+    self.name = self.disk->name();
+    self.identity = self.disk->identity();
+
+    log_reader log(*self.disk, settings.read_only);
+    piece_table places = replay(log, &state);
+    self.recovered = std::move(log.log());
+    self.last_stats = {.file_bytes = self.recovered.file_bytes,
+                       .reclaimable_bytes = reclaimable_bytes(self.recovered.file_bytes, places, self.setting)};
+    if (settings.read_only) {
+        self.disk.reset();
+    } else {
+        self.places = std::move(places);
+    }
+    return opened;
+}
+
+std::unique_ptr<journal> journal::in_memory(const options& settings) {
+    std::unique_ptr<journal> opened(new journal(settings));
+    parts& self = *opened->parts_;
+    self.disk = make_memory_file();
+    self.name = self.disk->name();
+    // Syncing is free here, so garbage need not pile up to spare it.
+    self.background = false;
+    self.settings.durability = durability::process;
+    self.setting.backlog_bytes = std::min<std::uint32_t>(self.setting.backlog_bytes, 64 << 10);
+    self.setting.idle_garbage_bytes = std::min<std::uint32_t>(self.setting.idle_garbage_bytes, 128 << 10);
+    self.setting.max_window_bytes = std::min<std::uint32_t>(self.setting.max_window_bytes, 64 << 10);
+    return opened;
+}
+
+void journal::start_writing(const contents& source) {
+    parts& self = *parts_;
+    if (self.settings.read_only) return;
+    self.writer.emplace(*self.disk, self.recovered, std::move(self.places), self.setting, self.settings.durability,
+                        source);
+    self.recovered.extents = {};
+    if (self.background) self.writer->log().syncing().start_thread(self.settings.sync_interval);
+}
+
+void journal::require_open() const {
+    if (inherited()) throw error(errc::closed, name(), "the file belongs to the parent of this process");
+    if (parts_->closed) throw error(errc::closed, name(), "the file is closed");
+}
+
+void journal::require_writable() const {
+    if (inherited() || !parts_->writer) [[unlikely]] {
+        require_open();
+        throw error(errc::read_only, name(), "the file was opened read-only");
+    }
+    parts_->writer->log().syncing().require_sound();
+}
+
+void journal::commit(const change_set& changes) {
+    require_writable();
+    parts_->writer->commit(changes);
+}
+
+void journal::sync() {
+    if (inherited()) require_open();
+    const std::lock_guard lock(parts_->closing);
+    require_open();
+    if (parts_->writer) parts_->writer->log().syncing().run_round(false);
+}
+
+void journal::compact() {
+    require_writable();
+    parts_->writer->compact();
+}
+
+void journal::backup(const std::filesystem::path& target) {
+    require_open();
+    if (!parts_->writer) require_writable();
+    image state;
+    log_reader committed(*parts_->disk, parts_->writer->log().committed_header());
+    replay(committed, &state);
+    const image_contents source(state);
+    backup(target, source.ids(), source);
+}
+
+void journal::backup(const std::filesystem::path& target, std::span<const allocation_id> ids,
+                     const contents& source) const {
+    require_open();
+    write_copy(target, parts_->setting, parts_->identity, ids, source);
+}
+
+void journal::close() {
+    if (inherited()) return;
+    parts& self = *parts_;
+    const std::lock_guard lock(self.closing);
+    self.closed = true;
+    std::exception_ptr failure;
+    try {
+        if (self.writer) self.writer->finish();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    self.last_stats = stats();
+    self.writer.reset();
+    self.disk.reset();
+    if (failure) std::rethrow_exception(failure);
+}
+
+const std::string& journal::name() const noexcept { return parts_->name; }
+
+tenure::stats journal::stats() const noexcept {
+    auto& writer = parts_->writer;
+    if (!writer) return parts_->last_stats;
+    const std::uint64_t file_bytes = writer->log().file_bytes();
+    return {file_bytes, writer->journal_bytes(), writer->log().written_bytes(),
+            reclaimable_bytes(file_bytes, writer->places(), parts_->setting)};
+}
+
+std::uint64_t journal::discarded_bytes() const noexcept { return parts_->recovered.discarded_bytes; }
+
+void write_file(const std::filesystem::path& target, const options& settings, std::span<const allocation_id> ids,
+                const contents& source) {
+    write_copy(target, environment::of(settings), {}, ids, source);
+}
+
+}  // namespace tenure::detail

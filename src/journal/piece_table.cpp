@@ -1,0 +1,166 @@
+#include "journal/piece_table.hpp"
+
+namespace tenure::detail {
+namespace {
+
+constexpr std::uint64_t extent_mask = 0x7FFF'FFFF;
+
+}  // namespace
+
+piece_table::piece_table(std::uint64_t oldest_extent, std::uint64_t trusted_ids) : oldest_(oldest_extent) {
+    entries_.trust_below(trusted_ids);
+}
+
+std::uint64_t piece_table::extent_of(const entry& single) const noexcept {
+    return single.place == nowhere ? unknown : oldest_ + ((single.place - first_extent - oldest_) & extent_mask);
+}
+
+piece_table::account& piece_table::account_of(std::uint64_t extent) noexcept {
+    return extent == unknown ? unknown_ : accounts_[static_cast<std::size_t>(extent - oldest_)];
+}
+
+void piece_table::charge(std::uint64_t extent, std::uint64_t bytes) noexcept {
+    account_of(extent).live_bytes += bytes;
+    live_bytes_ += bytes;
+}
+
+void piece_table::refund(std::uint64_t extent, std::uint64_t bytes) noexcept {
+    account_of(extent).live_bytes -= bytes;
+    live_bytes_ -= bytes;
+}
+
+void piece_table::note_stated(allocation_id id, std::uint64_t extent) {
+    if (extent - oldest_ >= accounts_.size()) [[unlikely]] {
+        if (!accounts_.empty()) accounts_.back().stated.shrink_to_fit();
+        accounts_.resize(static_cast<std::size_t>(extent - oldest_) + 1);
+    }
+    auto& stated = accounts_.back().stated;
+    if (stated.empty() || stated.back() != id) stated.push_back(id);
+}
+
+void piece_table::make_single(allocation_id id, entry& cleared, std::uint32_t size_bytes, std::uint64_t extent) noexcept {
+    cleared = {size_bytes, extent == unknown ? std::uint32_t{nowhere}
+                                             : first_extent + static_cast<std::uint32_t>(extent & extent_mask)};
+    charge(extent, whole_record_bytes(id, size_bytes));
+    freeing_bytes_ += free_record_bytes(id);
+}
+
+void piece_table::clear(allocation_id id, entry& found) noexcept {
+    if (found.place == absent) return;
+    if (found.place == scattered) {
+        const auto pieces = scattered_.find(id);
+        pieces->second.for_each(0, found.size_bytes, [this](rope::run part) { refund(part.tag, part.bytes); });
+        scattered_.erase(pieces);
+    } else {
+        refund(extent_of(found), whole_record_bytes(id, found.size_bytes));
+    }
+    freeing_bytes_ -= free_record_bytes(id);
+    found = {};
+}
+
+void piece_table::replace(const record& change, entry& found, std::uint64_t extent) {
+    const allocation_id id = change.id;
+    const std::uint32_t new_size = found.size_bytes - change.removed_bytes + change.inserted_bytes;
+    const bool all = change.removed_bytes == found.size_bytes;
+    if (all || (found.place != scattered && extent_of(found) == extent)) {
+        clear(id, found);
+        return make_single(id, found, new_size, extent);
+    }
+    rope& pieces = scattered_.try_emplace(id, rope::tagging::constant).first->second;
+    if (found.place != scattered) {
+        pieces.replace(0, 0, found.size_bytes, extent_of(found));
+        refund(extent_of(found), whole_record_bytes(id, found.size_bytes) - found.size_bytes);
+    }
+    pieces.for_each(change.offset_bytes, change.removed_bytes, [this](rope::run part) { refund(part.tag, part.bytes); });
+    pieces.replace(change.offset_bytes, change.removed_bytes, change.inserted_bytes, extent);
+    charge(extent, change.inserted_bytes);
+    found = {new_size, scattered};
+    if (pieces.run_count() == 1) {
+        const std::uint64_t only_extent = pieces.lowest().tag;
+        clear(id, found);
+        make_single(id, found, new_size, only_extent);
+    }
+}
+
+bool piece_table::admits(const record& change) const noexcept {
+    if (change.states_size() || !has(change.id)) return true;
+    const std::uint64_t size = size_bytes(change.id);
+    return std::uint64_t{change.offset_bytes} + change.removed_bytes <= size &&
+           size - change.removed_bytes + change.inserted_bytes <= max_allocation_bytes;
+}
+
+void piece_table::apply(const record& change, std::uint64_t extent) {
+    if (change.states_size()) {
+        note_stated(change.id, extent);
+        entry& found = entries_[change.id];
+        const bool all = change.inserted_bytes == change.size_bytes;
+        if (all || found.size_bytes != change.size_bytes) {
+            clear(change.id, found);
+            make_single(change.id, found, change.size_bytes, all ? extent : unknown);
+        }
+        if (!all) replace(change, found, extent);
+        return;
+    }
+    entry* found = entries_.find(change.id);
+    if (found == nullptr || found->place == absent) return;
+    if (change.kind == record_kind::free) clear(change.id, *found);
+    if (change.kind == record_kind::gap) replace(change, *found, unknown);
+    // Replay skips a splice until a `put` has begun the allocation, so the new bytes depend on an earlier record.
+    if (change.kind == record_kind::splice) replace(change, *found, inherited_extent(change.id, change.offset_bytes));
+}
+
+bool piece_table::has(allocation_id id) const noexcept {
+    const entry* found = entries_.find(id);
+    return found != nullptr && found->place != absent;
+}
+
+std::size_t piece_table::piece_count(allocation_id id) const noexcept {
+    return entries_.find(id)->place == scattered ? scattered_.find(id)->second.run_count() : 1;
+}
+
+std::uint64_t piece_table::inherited_extent(allocation_id id, std::uint32_t offset_bytes) const noexcept {
+    const entry& found = *entries_.find(id);
+    if (found.place != scattered) return extent_of(found);
+    return scattered_.find(id)->second.from(offset_bytes > 0 ? offset_bytes - 1 : 0).tag;
+}
+
+std::vector<rope::run> piece_table::pieces_of(allocation_id id) const {
+    const entry& found = *entries_.find(id);
+    if (found.place != scattered) return {{0, found.size_bytes, extent_of(found)}};
+    std::vector<rope::run> pieces;
+    scattered_.find(id)->second.for_each(0, found.size_bytes, [&](rope::run part) { pieces.push_back(part); });
+    return pieces;
+}
+
+std::optional<allocation_id> piece_table::find_incomplete() const {
+    std::optional<allocation_id> incomplete;
+    entries_.for_each([&](allocation_id id, const entry& found) {
+        if (found.place == absent || incomplete) return;
+        const auto is_unknown = [](rope::run part) { return part.tag == unknown; };
+        if (found.size_bytes == 0 || (unknown_.live_bytes != 0 && std::ranges::any_of(pieces_of(id), is_unknown))) {
+            incomplete = id;
+        }
+    });
+    return incomplete;
+}
+
+std::optional<piece_table::piece> piece_table::next_to_clean() noexcept {
+    const allocation_id id = accounts_.front().stated[cleaned_count_];
+    const entry& found = *entries_.find(id);
+    if (found.place == scattered) {
+        const rope::run oldest = scattered_.find(id)->second.lowest();
+        if (oldest.tag == oldest_) return piece{id, oldest.offset_bytes, oldest.bytes};
+    } else if (found.place != absent && extent_of(found) == oldest_) {
+        return piece{id, 0, found.size_bytes};
+    }
+    ++cleaned_count_;
+    return std::nullopt;
+}
+
+void piece_table::drop_oldest_extent() noexcept {
+    if (!accounts_.empty()) accounts_.pop_front();
+    ++oldest_;
+    cleaned_count_ = 0;
+}
+
+}  // namespace tenure::detail

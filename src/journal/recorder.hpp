@@ -1,0 +1,33 @@
+#pragma once
+
+#include "journal/change_set.hpp"
+#include "journal/piece_table.hpp"
+#include "log/log_writer.hpp"
+
+namespace tenure::detail {
+
+/// Turns changes into the records of an open commit, cut to fit its frames, and tells the piece table of each.
+class recorder {
+public:
+    recorder(log_writer& log, piece_table& places, const contents& source, std::uint32_t piece_bytes) noexcept
+        : log_(log), places_(places), source_(source), piece_bytes_(piece_bytes) {}
+
+    /// In the order prepare, publish, free.
+    void add(const change_set& changes);
+    /// States a range of an allocation anew, as the source has it.
+    void restate(piece_table::piece range);
+
+private:
+    void add_edit(const edit& change, const std::byte* inserted);
+    [[nodiscard]] bool deserves_own_piece(const edit& change) const noexcept;
+    /// Logs `change` as one record or several. Without `inserted`, its bytes come from the source.
+    void emit(record change);
+    void emit_bare(const record& change);
+
+    log_writer& log_;
+    piece_table& places_;
+    const contents& source_;
+    std::uint32_t piece_bytes_;
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "journal/change_set.hpp"
+#include "journal/piece_table.hpp"
+#include "log/log_writer.hpp"
+
+namespace tenure::detail {
+
+/// Commits to a log, and keeps it short by cleaning its oldest extent: what is still live there is stated again.
+class journal_writer {
+public:
+    /// `places` is what replaying `log` gave. `disk`, `setting` and `source` outlive it.
+    journal_writer(disk_file& disk, const recovered_log& log, piece_table places, const environment& setting,
+                   durability level, const contents& source);
+
+    /// All or nothing. Then it cleans in proportion, and keeps a failure of that to itself.
+    void commit(const change_set& changes);
+    /// Restates everything without gaps at the start of the file, and cuts off the rest.
+    void compact();
+    /// Syncs, and leaves a file of at most about twice the live bytes.
+    void finish();
+
+    [[nodiscard]] log_writer& log() noexcept { return log_; }
+    [[nodiscard]] const piece_table& places() const noexcept { return places_; }
+    [[nodiscard]] std::uint64_t journal_bytes() const noexcept { return journal_bytes_; }
+
+private:
+    [[nodiscard]] space_plan plan(std::uint64_t payload_bytes, reserve_access access) const noexcept;
+    [[nodiscard]] space_plan plan_for(const change_set& changes) const noexcept;
+    template <class Fill>
+    void append(const space_plan& needs, bool synced, Fill&& fill);
+    void repair_places();
+
+    void pay_for(std::uint64_t commit_bytes, std::uint64_t garbage_bytes);
+    void survey() noexcept;
+    void retire_dead_extents() noexcept;
+    /// One commit that restates pieces of the oldest extent. Returns the effort spent, which is about `effort_bytes`.
+    std::uint64_t clean_step(std::uint64_t effort_bytes);
+    /// Cleans whole extents, at most those that are closed now, until `done()`.
+    template <class Done>
+    void clean_until(Done&& done);
+    void pack();
+
+    disk_file& disk_;
+    const environment& environment_;
+    const contents& source_;
+    const durability durability_;
+    log_writer log_;
+    piece_table places_;
+    bool places_sound_ = true;  ///< False once it has been told of records whose commit then failed.
+
+    std::uint64_t journal_bytes_ = 0;
+    std::int64_t credit_bytes_ = 0;  ///< Cleaning that garbage has earned, and that is not done yet.
+    std::uint64_t garbage_since_survey_ = 0;
+    std::uint64_t garbage_since_rescue_ = 0;
+
+    // What the last survey found.
+    std::uint64_t surveyed_extent_ = 0;
+    bool cleaning_due_ = false;
+    std::uint64_t cleaning_overdraft_bytes_ = 0;  ///< The most that cleaning would add to the log before it gains.
+};
+
+}  // namespace tenure::detail

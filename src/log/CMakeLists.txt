@@ -1,0 +1,1 @@
+target_sources(tenure PRIVATE extent_pool.cpp frame.cpp header.cpp log_reader.cpp log_space.cpp log_writer.cpp syncer.cpp)

@@ -1,0 +1,137 @@
+#include "log/extent_pool.hpp"
+
+#include <algorithm>
+
+namespace tenure::detail {
+
+extent_pool::extent_pool(disk_file& disk, const recovered_log& log, std::uint32_t alignment_bytes)
+    : disk_(disk), alignment_bytes_(alignment_bytes) {
+    for (const extent_start& start : log.extents) {
+        if (!extents_.empty()) extents_.back().bytes = align(start.position - extents_.back().start.position);
+        extents_.push_back({start});
+    }
+    if (extents_.empty()) extents_.emplace_back();
+    opening_position_ = extents_.front().start.position;
+
+    const std::uint64_t newest_end = align(log.end.offset + extent_closing_bytes);
+    file_bytes_ = std::max(align(log.file_bytes), newest_end);
+    units_.assign(static_cast<std::size_t>(file_bytes() / alignment_bytes_), use::held);
+    mark({0, first_extent_offset}, use::taken);
+    for (const extent& live : extents_) mark({live.start.offset, live.bytes}, use::taken);
+    mark({extents_.back().start.offset, newest_end - extents_.back().start.offset}, use::taken);
+    held_bytes_ = static_cast<std::uint64_t>(std::ranges::count(units_, use::held)) * alignment_bytes_;
+}
+
+void extent_pool::mark(file_range range, use state) noexcept {
+    const auto first = static_cast<std::size_t>(range.offset / alignment_bytes_);
+    std::fill_n(units_.data() + first, range.bytes / alignment_bytes_, state);
+    if (state == use::free) first_free_unit_ = std::min(first_free_unit_, first);
+}
+
+std::optional<file_range> extent_pool::take(std::uint64_t wanted_bytes, std::uint64_t ceiling) {
+    const std::lock_guard lock(mutex_);
+    const use* const units = units_.data();
+    const use* const end = units + units_.size();
+    const use* const first = std::find(units + std::min(first_free_unit_, units_.size()), end, use::free);
+    first_free_unit_ = static_cast<std::size_t>(first - units);
+    file_range range{first_free_unit_ * alignment_bytes_, 0};
+    if (first == end || range.offset >= ceiling) return std::nullopt;
+    for (const use* unit = first; unit != end && *unit == use::free; ++unit) {
+        if (range.bytes >= wanted_bytes || range.end() >= ceiling) break;
+        range.bytes += alignment_bytes_;
+    }
+    mark(range, use::taken);
+    return range;
+}
+
+void extent_pool::give_back(file_range unused) noexcept {
+    const std::lock_guard lock(mutex_);
+    mark(unused, use::free);
+}
+
+void extent_pool::grow(std::uint64_t bytes) {
+    const std::lock_guard resizing(resizing_);
+    const file_range added{file_bytes(), align(bytes)};
+    const auto unit_count = static_cast<std::size_t>(added.end() / alignment_bytes_);
+    try {
+        disk_.reserve(added.offset, added.bytes);
+        const std::lock_guard lock(mutex_);
+        units_.resize(unit_count);
+        mark(added, use::free);
+    } catch (...) {
+        // A reservation that failed may have taken all the space that the disk had left.
+        if (disk_.size() > added.offset) disk_.truncate(added.offset);
+        throw;
+    }
+    file_bytes_ = added.end();
+}
+
+void extent_pool::trim(std::uint64_t keep_bytes) {
+    if (keep_bytes >= file_bytes()) return;
+    const std::lock_guard resizing(resizing_);
+    std::uint64_t bytes = file_bytes();
+    {
+        const std::lock_guard lock(mutex_);
+        for (; bytes - alignment_bytes_ >= keep_bytes && units_.back() == use::free; bytes -= alignment_bytes_) {
+            units_.pop_back();
+        }
+    }
+    if (file_bytes_.exchange(bytes) != bytes) disk_.truncate(bytes);
+}
+
+void extent_pool::add_extent(std::uint64_t previous_bytes, extent_start next) {
+    const std::lock_guard lock(mutex_);
+    extents_.back().bytes = previous_bytes;
+    extents_.push_back({next});
+}
+
+file_range extent_pool::remove_newest() noexcept {
+    const std::lock_guard lock(mutex_);
+    extents_.pop_back();
+    return {extents_.back().start.offset, extents_.back().bytes};
+}
+
+std::uint64_t extent_pool::retire_oldest() noexcept {
+    const std::lock_guard lock(mutex_);
+    const std::uint64_t bytes = extents_[retired_count_++].bytes;
+    retired_bytes_ += bytes;
+    return bytes;
+}
+
+void extent_pool::release_before(std::uint64_t position) noexcept {
+    position = std::min(position, disk_.lowest_pin());
+    const std::lock_guard lock(mutex_);
+    if (held_bytes_ != 0 && position >= opening_position_) {
+        std::ranges::replace(units_, use::held, use::free);
+        held_bytes_ = 0;
+        first_free_unit_ = 0;
+    }
+    for (; retired_count_ > 0 && extents_.front().start.position < position; --retired_count_) {
+        mark({extents_.front().start.offset, extents_.front().bytes}, use::free);
+        retired_bytes_ -= extents_.front().bytes;
+        extents_.pop_front();
+    }
+}
+
+extent_start extent_pool::start() const noexcept {
+    const std::lock_guard lock(mutex_);
+    return extents_[retired_count_].start;
+}
+
+std::uint64_t extent_pool::releasable_bytes() const noexcept {
+    const std::uint64_t pin = disk_.lowest_pin();
+    const std::lock_guard lock(mutex_);
+    return (pin >= opening_position_ ? held_bytes_ : 0) + (pin > extents_.front().start.position ? retired_bytes_ : 0);
+}
+
+extent_pool::survey extent_pool::survey_live() const noexcept {
+    survey found;
+    for_each_closed([&](file_range closed) {
+        found.bytes += closed.bytes;
+        found.largest_bytes = std::max(found.largest_bytes, closed.bytes);
+        found.highest_end = std::max(found.highest_end, closed.end());
+    });
+    return found;
+}
+
+}  // namespace tenure::detail

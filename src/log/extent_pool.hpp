@@ -1,0 +1,95 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "log/log_reader.hpp"
+
+namespace tenure::detail {
+
+struct file_range {
+    std::uint64_t offset = 0;
+    std::uint64_t bytes = 0;
+    [[nodiscard]] std::uint64_t end() const noexcept { return offset + bytes; }
+};
+
+/// Which parts of the file are in use. The log's extents are live; cleaned ones are retired, and become free once
+/// no header and no reader leads to them. The writer and the syncer share it.
+class extent_pool {
+public:
+    extent_pool(disk_file& disk, const recovered_log& log, std::uint32_t alignment_bytes);
+
+    [[nodiscard]] std::uint64_t align(std::uint64_t bytes) const noexcept {
+        return (bytes + alignment_bytes_ - 1) & ~(alignment_bytes_ - 1);
+    }
+    [[nodiscard]] std::uint64_t file_bytes() const noexcept { return file_bytes_.load(std::memory_order_relaxed); }
+
+    /// The lowest free range, cut to `wanted_bytes`, unless it starts at or above `ceiling`.
+    std::optional<file_range> take(std::uint64_t wanted_bytes, std::uint64_t ceiling);
+    /// For what was taken, and holds no committed frame.
+    void give_back(file_range unused) noexcept;
+    /// Adds free space at the end, or throws and leaves the size alone.
+    void grow(std::uint64_t bytes);
+    /// Cuts off free space at the end, but not below `keep_bytes`.
+    void trim(std::uint64_t keep_bytes);
+
+    /// Ends the newest extent, which took up `previous_bytes`, and begins another.
+    void add_extent(std::uint64_t previous_bytes, extent_start next);
+    /// Undoes that. The newest extent must have been given back; returns the range of the one before.
+    file_range remove_newest() noexcept;
+    /// Moves the log's start to its second extent. Returns the bytes that the first took up.
+    std::uint64_t retire_oldest() noexcept;
+    /// Frees the retired extents before `position`, as far as readers allow.
+    void release_before(std::uint64_t position) noexcept;
+
+    [[nodiscard]] extent_start start() const noexcept;
+    /// What the next sync would free: nothing while a reader needs the oldest of it.
+    [[nodiscard]] std::uint64_t releasable_bytes() const noexcept;
+
+    /// Calls `visit(range)` for the live extents but the newest, oldest first.
+    template <class Visit>
+    void for_each_closed(Visit&& visit) const {
+        const std::lock_guard lock(mutex_);
+        const auto newest = std::prev(extents_.end());
+        for (auto at = extents_.begin() + static_cast<std::ptrdiff_t>(retired_count_); at != newest; ++at) {
+            visit(file_range{at->start.offset, at->bytes});
+        }
+    }
+
+    /// Of the live extents but the newest.
+    struct survey {
+        std::uint64_t bytes = 0;
+        std::uint64_t largest_bytes = 0;
+        std::uint64_t highest_end = 0;
+    };
+    [[nodiscard]] survey survey_live() const noexcept;
+
+private:
+    /// What was in no extent at opening is `held`: an older header or a reader may still lead there.
+    enum class use : char { free, taken, held };
+    struct extent {
+        extent_start start;
+        std::uint64_t bytes = 0;
+    };
+
+    void mark(file_range range, use state) noexcept;
+
+    disk_file& disk_;
+    const std::uint64_t alignment_bytes_;
+    std::atomic<std::uint64_t> file_bytes_;
+    std::mutex resizing_;  ///< Held across the system call, which `mutex_` never is.
+
+    mutable std::mutex mutex_;
+    std::vector<use> units_;  ///< One for each `alignment_bytes_` of the file.
+    std::size_t first_free_unit_ = 0;  ///< None before it is free.
+    std::deque<extent> extents_;       ///< The retired, then the live.
+    std::size_t retired_count_ = 0;
+    std::uint64_t retired_bytes_ = 0;
+    std::uint64_t held_bytes_ = 0;
+    std::uint64_t opening_position_;
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "io/disk.hpp"
+#include "log/header.hpp"
+
+/// A frame is a head (its kind, and its payload's length), the payload and a checksum.
+namespace tenure::detail {
+
+enum class frame_kind : std::uint8_t {
+    extent = 1,  ///< Opens an extent: the file's salt, the extent's position, its predecessor's last checksum.
+    link = 2,    ///< Ends an extent: the offset of the next.
+    salt = 3,    ///< A random number, which sets this run of frames apart from any that stood here before.
+    part = 4,    ///< Records of a commit that goes on.
+    commit = 5,  ///< The last records of a commit.
+};
+
+inline constexpr std::size_t frame_head_bytes = 4;
+inline constexpr std::size_t frame_checksum_bytes = 8;
+inline constexpr std::size_t frame_overhead_bytes = frame_head_bytes + frame_checksum_bytes;
+inline constexpr std::size_t max_payload_bytes = 64 << 10;
+inline constexpr std::size_t extent_payload_bytes = 24;
+inline constexpr std::size_t link_payload_bytes = 8;
+/// What an open extent keeps free after its last frame: room for a link, and for the zeros that follow every frame.
+inline constexpr std::size_t extent_closing_bytes = frame_overhead_bytes + link_payload_bytes + frame_head_bytes;
+
+/// The place between two frames.
+struct log_cursor {
+    std::uint64_t offset = first_extent_offset;
+    std::uint64_t position = 0;
+    std::uint64_t checksum = 0;  ///< Of the frame before.
+
+    /// The checksum of a frame that stands here, from its head and payload.
+    [[nodiscard]] std::uint64_t checksum_of(std::span<const std::byte> covered, std::uint64_t salt) const noexcept;
+    /// Gives the payload at `frame + frame_head_bytes` its head and checksum, and moves past the frame.
+    void seal(std::byte* frame, frame_kind kind, std::size_t payload_bytes, std::uint64_t salt) noexcept;
+};
+
+struct frame {
+    frame_kind kind{};
+    std::uint64_t offset = 0;
+    std::span<const std::byte> bytes;  ///< All of it. Valid until the next frame is read.
+
+    [[nodiscard]] std::span<const std::byte> payload() const noexcept {
+        return bytes.subspan(frame_head_bytes, bytes.size() - frame_overhead_bytes);
+    }
+};
+
+/// Follows the chain of frames from extent to extent, through a buffer.
+class frame_reader {
+public:
+    /// At the first frame of an extent, whose predecessor is not checked.
+    frame_reader(disk_file& disk, const header& fields, extent_start start);
+    frame_reader(disk_file& disk, const header& fields, log_cursor within_extent);
+
+    /// False, without moving, where the chain breaks.
+    bool next(frame& found);
+    [[nodiscard]] const log_cursor& cursor() const noexcept { return cursor_; }
+    void move_to(log_cursor within_extent) noexcept;
+
+    /// Up to `bytes` of the file, at most a frame's worth; fewer at its end.
+    std::span<const std::byte> peek(std::uint64_t offset, std::size_t bytes);
+    /// The size that the head at the cursor claims, as far as the file bears it out. Zero after the log's last frame.
+    std::size_t claimed_bytes();
+    /// Makes it see what a live writer has appended since.
+    void drop_buffer() noexcept { buffered_bytes_ = 0; }
+
+private:
+    enum class expecting { first_extent, linked_extent, other_frame };
+
+    [[nodiscard]] bool fits_here(const frame& found) const noexcept;
+
+    disk_file& disk_;
+    std::uint64_t salt_;
+    std::uint32_t alignment_bytes_;
+    log_cursor cursor_;
+    expecting expecting_;
+
+    std::vector<std::byte> buffer_;
+    std::uint64_t buffer_offset_ = 0;
+    std::size_t buffered_bytes_ = 0;
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,128 @@
+#include "log/header.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+#include <tenure/core/bytes.hpp>
+#include <tenure/core/error.hpp>
+
+namespace tenure::detail {
+namespace {
+
+constexpr std::array<unsigned char, 8> magic{0x89, 'T', 'e', 'n', 'u', 'r', 'e', '\n'};
+constexpr std::uint32_t format_version = 1;
+
+enum field_offset : std::size_t {
+    version_at = 8,
+    required_features_at = 12,
+    ignorable_features_at = 16,
+    alignment_at = 20,
+    salt_at = 24,
+    generation_at = 32,
+    start_offset_at = 40,
+    start_position_at = 48,
+    synced_position_at = 56,
+    checksum_at = 64,
+};
+
+struct raw_header {
+    std::array<std::byte, header_bytes> bytes{};
+
+    template <class T>
+    [[nodiscard]] T at(field_offset offset) const {
+        return load_little<T>(&bytes[offset]);
+    }
+    [[nodiscard]] std::uint64_t checksum() const { return XXH3_64bits(bytes.data(), checksum_at); }
+    [[nodiscard]] bool has_magic() const { return std::memcmp(bytes.data(), magic.data(), magic.size()) == 0; }
+    [[nodiscard]] bool intact() const { return has_magic() && at<std::uint64_t>(checksum_at) == checksum(); }
+    [[nodiscard]] std::uint32_t version() const { return at<std::uint32_t>(version_at); }
+
+    /// Whether a torn first write over zeros can have left this.
+    [[nodiscard]] bool half_written() const {
+        return std::equal(magic.begin(), magic.end(), bytes.begin(), [](unsigned char expected, std::byte found) {
+            return found == std::byte{expected} || found == std::byte{0};
+        });
+    }
+};
+
+[[noreturn]] void refuse_version(const disk_file& disk, std::uint32_t version) {
+    throw error(errc::newer_format, disk.name(),
+                fmt::format("the file has format version {}, and this Tenure reads up to {}", version, format_version));
+}
+
+header decode(const disk_file& disk, const raw_header& raw, std::uint64_t offset) {
+    if (raw.version() > format_version) refuse_version(disk, raw.version());
+    if (const auto required = raw.at<std::uint32_t>(required_features_at); required != 0) {
+        throw error(errc::newer_format, disk.name(),
+                    fmt::format("the file needs features ({:#x}) of a newer Tenure", required));
+    }
+    const header fields{raw.at<std::uint32_t>(ignorable_features_at),
+                        raw.at<std::uint32_t>(alignment_at),
+                        raw.at<std::uint64_t>(salt_at),
+                        raw.at<std::uint64_t>(generation_at),
+                        {raw.at<std::uint64_t>(start_offset_at), raw.at<std::uint64_t>(start_position_at)},
+                        raw.at<std::uint64_t>(synced_position_at)};
+    const bool aligned = std::has_single_bit(fields.alignment_bytes) && fields.alignment_bytes >= 128 &&
+                         fields.alignment_bytes <= 4096 && fields.start.offset % fields.alignment_bytes == 0;
+    const bool ordered = fields.synced_position == 0 ? fields.start == extent_start{}
+                                                     : fields.start.position < fields.synced_position;
+    if (raw.version() == 0 || !aligned || !ordered || fields.start.offset < first_extent_offset ||
+        std::max({fields.start.offset, fields.synced_position, fields.generation}) >= max_position) {
+        throw error(errc::corrupt, disk.name(), fmt::format("the header at offset {} contradicts itself", offset));
+    }
+    return fields;
+}
+
+[[noreturn]] void refuse(const disk_file& disk, const std::array<raw_header, 2>& copies) {
+    if (!copies[0].has_magic() && !copies[1].has_magic()) {
+        throw error(errc::not_a_tenure_file, disk.name(), "not a Tenure file");
+    }
+    // A later version may have moved the checksum.
+    if (copies[0].version() > format_version && copies[0].version() == copies[1].version()) {
+        refuse_version(disk, copies[0].version());
+    }
+    throw error(errc::corrupt, disk.name(), "both copies of the header, at offsets 0 and 4096, are damaged or cut off");
+}
+
+}  // namespace
+
+std::optional<found_header> read_header(disk_file& disk) {
+    std::array<raw_header, 2> copies;
+    // A live writer can tear our view of one copy and then of the other, but not time after time.
+    for (int attempt = 0; attempt < 4; ++attempt) {
+        const std::uint64_t file_bytes = disk.size();
+        if (file_bytes == 0) return std::nullopt;
+        std::optional<found_header> found;
+        copies = {};
+        for (std::size_t copy = 0; copy < copies.size(); ++copy) {
+            if (disk.read(header_offsets[copy], copies[copy].bytes) < header_bytes || !copies[copy].intact()) continue;
+            const header fields = decode(disk, copies[copy], header_offsets[copy]);
+            if (!found || fields.generation > found->newest.generation) found = {fields, copy};
+        }
+        if (found) {
+            found->copies_agree = copies[0].bytes == copies[1].bytes;
+            return found;
+        }
+        if (file_bytes == header_bytes && copies[0].half_written()) return std::nullopt;
+    }
+    refuse(disk, copies);
+}
+
+void write_header(disk_file& disk, std::size_t copy, const header& fields) {
+    raw_header raw;
+    std::memcpy(raw.bytes.data(), magic.data(), magic.size());
+    store_little(&raw.bytes[version_at], format_version);
+    store_little(&raw.bytes[ignorable_features_at], fields.ignorable_features);
+    store_little(&raw.bytes[alignment_at], fields.alignment_bytes);
+    store_little(&raw.bytes[salt_at], fields.salt);
+    store_little(&raw.bytes[generation_at], fields.generation);
+    store_little(&raw.bytes[start_offset_at], fields.start.offset);
+    store_little(&raw.bytes[start_position_at], fields.start.position);
+    store_little(&raw.bytes[synced_position_at], fields.synced_position);
+    store_little(&raw.bytes[checksum_at], raw.checksum());
+    disk.write(header_offsets[copy], raw.bytes);
+}
+
+}  // namespace tenure::detail

@@ -1,0 +1,102 @@
+#include "log/log_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tenure/core/error.hpp>
+
+namespace tenure::detail {
+namespace {
+
+frame_reader frames_from(disk_file& disk, const header& fields, log_cursor from) {
+    return from.position == 0 ? frame_reader(disk, fields, fields.start) : frame_reader(disk, fields, from);
+}
+
+}  // namespace
+
+log_reader::log_reader(disk_file& disk, bool pinned) : disk_(disk) {
+    // Pinned first: a writer that saw no pin had already replaced the header that leads to what it then reuses.
+    if (pinned) disk.pin(0);
+    log_.head = read_header(disk);
+    if (!log_.head) return;
+    const header& fields = log_.head->newest;
+    if (pinned) disk.pin(fields.start.position);
+    log_.file_bytes = disk.size();
+    frames_.emplace(disk, fields, fields.start);
+    stop_position_ = fields.synced_position;
+}
+
+log_reader::log_reader(disk_file& disk, const header& fields)
+    : disk_(disk),
+      log_{.head = found_header{fields}, .file_bytes = disk.size()},
+      frames_(std::in_place, disk, fields, fields.start),
+      stop_position_(fields.synced_position),
+      stop_is_end_(true) {}
+
+bool log_reader::next(frame& found) {
+    while (frames_) {
+        const std::uint64_t position = frames_->cursor().position;
+        if (position >= stop_position_) [[unlikely]] {
+            if (position > stop_position_ || !at_commit_end_) report_break();
+            if (stop_is_end_) {
+                log_.end = frames_->cursor();
+                require_separate_extents();
+                frames_.reset();
+            } else {
+                find_end();
+            }
+            continue;
+        }
+        if (!frames_->next(found)) report_break();
+        at_commit_end_ = found.kind == frame_kind::commit;
+        if (at_commit_end_ || found.kind == frame_kind::part) return true;
+        if (found.kind == frame_kind::extent) {
+            // Only extents that overlap can make a log longer than its file.
+            if (position - log_.head->newest.start.position > log_.file_bytes) report_break();
+            log_.extents.push_back({found.offset, position});
+        }
+    }
+    return false;
+}
+
+/// Looks ahead through the unsynced frames, so that no part of an unfinished commit is ever yielded.
+void log_reader::find_end() {
+    const header& fields = log_.head->newest;
+    log_.synced = frames_->cursor();
+    frame_reader ahead = frames_from(disk_, fields, log_.synced);
+    // What lies past the size that the file had was committed after we began. Without a limit we might never catch up.
+    const std::uint64_t limit = fields.start.position + log_.file_bytes;
+    for (frame found; ahead.next(found) && ahead.cursor().position <= limit;) {
+        if (found.kind == frame_kind::commit) stop_position_ = ahead.cursor().position;
+    }
+    log_.discarded_bytes = ahead.cursor().position - stop_position_ + ahead.claimed_bytes();
+    stop_is_end_ = true;
+    frames_->drop_buffer();
+}
+
+void log_reader::require_separate_extents() const {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges;
+    ranges.reserve(log_.extents.size());
+    for (std::size_t i = 0; i < log_.extents.size(); ++i) {
+        const extent_start& extent = log_.extents[i];
+        const std::uint64_t end_position =
+            i + 1 < log_.extents.size() ? log_.extents[i + 1].position : log_.end.position + extent_closing_bytes;
+        ranges.emplace_back(extent.offset, extent.offset + end_position - extent.position);
+    }
+    std::ranges::sort(ranges);
+    const auto overlap = std::ranges::adjacent_find(ranges, [](auto low, auto high) { return low.second > high.first; });
+    if (overlap != ranges.end()) {
+        throw error(errc::corrupt, disk_.name(), fmt::format("the extent at offset {} runs into another", overlap->first));
+    }
+}
+
+void log_reader::report_break() const {
+    const std::uint64_t offset = frames_->cursor().offset;
+    const bool cut = offset + std::max(frame_overhead_bytes, frame_reader(*frames_).claimed_bytes()) >= log_.file_bytes;
+    throw error(errc::corrupt, disk_.name(),
+                cut ? fmt::format("the log is damaged or cut short at offset {}: the file has only {} bytes", offset,
+                                  log_.file_bytes)
+                    : fmt::format("the log is damaged at offset {}", offset));
+}
+
+}  // namespace tenure::detail

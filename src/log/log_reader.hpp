@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "log/frame.hpp"
+
+namespace tenure::detail {
+
+/// What a writer needs to know to go on with a log. As constructed, that of an empty file.
+struct recovered_log {
+    std::optional<found_header> head;
+    std::vector<extent_start> extents;
+    log_cursor synced;
+    log_cursor end;  ///< Of the last whole commit.
+    std::uint64_t discarded_bytes = 0;
+    std::uint64_t file_bytes = 0;
+};
+
+/// Yields the frames of whole commits, oldest first. Throws `errc::corrupt` at a break before the synced position.
+class log_reader {
+public:
+    /// Reads the header, and pins the log against a live writer if `pinned`.
+    log_reader(disk_file& disk, bool pinned);
+    /// Reads just what `fields` says is synced.
+    log_reader(disk_file& disk, const header& fields);
+
+    /// The next frame that holds records, or false at the end.
+    bool next(frame& found);
+    /// That of the last frame, counted from the start of the log.
+    [[nodiscard]] std::uint64_t extent_number() const noexcept { return log_.extents.size() - 1; }
+    [[nodiscard]] const std::string& name() const noexcept { return disk_.name(); }
+    /// Complete once `next` has returned false.
+    [[nodiscard]] recovered_log& log() noexcept { return log_; }
+
+private:
+    void find_end();
+    void require_separate_extents() const;
+    [[noreturn]] void report_break() const;
+
+    disk_file& disk_;
+    recovered_log log_;
+    std::optional<frame_reader> frames_;
+    std::uint64_t stop_position_ = 0;
+    bool stop_is_end_ = false;
+    bool at_commit_end_ = true;
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,172 @@
+/// The half of `log_writer` that decides where the log goes: windows, the reserve, growth and shrinking.
+
+#include <algorithm>
+#include <tenure/core/error.hpp>
+
+#include "log/log_writer.hpp"
+
+namespace tenure::detail {
+
+namespace {
+
+/// Small next to the data, so that the reserve of two extents is too.
+std::uint64_t unaligned_extent_bytes(const space_plan& plan, const environment& setting) noexcept {
+    return std::clamp<std::uint64_t>(plan.live_bytes / 64, 1, setting.max_extent_bytes);
+}
+
+}  // namespace
+
+std::uint64_t ideal_file_bytes(const space_plan& plan, const environment& setting) noexcept {
+    return first_extent_offset + plan.live_bytes + plan.reserve_bytes + 2 * unaligned_extent_bytes(plan, setting);
+}
+
+std::uint64_t log_writer::extent_bytes() const noexcept {
+    return pool_.align(unaligned_extent_bytes(plan_, environment_));
+}
+
+/// Grows with what was written, so that a short run leaves a small file and a long one seldom maps.
+std::uint64_t log_writer::window_bytes() const noexcept {
+    const std::uint64_t earned = std::max(written_bytes_ / 2, plan_.payload_bytes);
+    return pool_.align(std::max(extent_bytes(), std::min<std::uint64_t>(earned, environment_.max_window_bytes)));
+}
+
+std::uint64_t log_writer::backlog_bytes() const noexcept { return environment_.backlog_bytes + plan_.live_bytes / 8; }
+
+/// Room for cleaning to restate any one extent, with as much again for commits that erase.
+std::uint64_t log_writer::extent_reserve_bytes() const noexcept {
+    return 2 * std::max(extent_bytes(), largest_extent_bytes_) + 2 * std::uint64_t{header_.alignment_bytes};
+}
+
+std::uint64_t log_writer::needed_file_bytes() const noexcept {
+    const std::uint64_t payload_bytes = plan_.payload_bytes + plan_.reserve_bytes;
+    return first_extent_offset + used_bytes() + payload_bytes + payload_bytes / 32 + extent_reserve_bytes();
+}
+
+bool log_writer::grow(std::uint64_t bytes, bool required) {
+    try {
+        pool_.grow(bytes);
+        disk_full_ = false;
+        return true;
+    } catch (const error& failure) {
+        disk_full_ = failure.code() == errc::disk_full;
+        if (disk_full_ && !required) return false;
+        if (disk_full_) throw;
+        syncer_.note_failure();
+        throw;
+    }
+}
+
+void log_writer::secure_space() {
+    const std::uint64_t needed = needed_file_bytes();
+    syncer_.keep_file_bytes(needed + backlog_bytes() + 2 * window_bytes());
+    const std::uint64_t missing = needed - std::min(needed, file_bytes());
+    if (missing == 0 || plan_.access == reserve_access::cleaning) return;
+    if (grow(std::max(missing, window_bytes()), false)) return;
+    const bool affordable = plan_.access == reserve_access::all ||
+                            (plan_.access == reserve_access::half && missing <= extent_reserve_bytes() / 2);
+    grow(missing, !affordable);
+}
+
+file_range log_writer::claim_range() {
+    const std::uint64_t wanted = window_bytes();
+    const bool packing = ceiling_ != max_position;
+    const auto take_after_rounds = [&](std::uint64_t worth_waiting_bytes) {
+        auto range = pool_.take(wanted, ceiling_);
+        // The first round may have begun before what we wait for was retired.
+        for (int round = 0; !range && round < 2 && pool_.releasable_bytes() >= worth_waiting_bytes; ++round) {
+            syncer_.await_round();
+            range = pool_.take(wanted, ceiling_);
+        }
+        return range;
+    };
+
+    if (!packing && pool_.releasable_bytes() >= environment_.backlog_bytes / 8) syncer_.request();
+    if (const auto range = take_after_rounds(packing ? 1 : backlog_bytes())) return *range;
+    for (;;) {
+        if (const auto range = pool_.take(packing ? extent_bytes() : wanted, max_position)) return *range;
+        if (grow(packing ? extent_bytes() : wanted, false)) continue;
+        if (const auto range = take_after_rounds(1)) return *range;
+        grow(header_.alignment_bytes, true);
+    }
+}
+
+file_range log_writer::claim_window() {
+    syncer_.keep_file_bytes(needed_file_bytes() + backlog_bytes() + 2 * window_bytes());
+    const file_range window = claim_range();
+    try {
+        // A copy of the file may have holes where the original had reserved space.
+        disk_.reserve(window.offset, window.bytes);
+        // The first write to a reserved block changes the file system's own records, and so makes its sync a slow one.
+        if (durability_ == durability::power && plan_.payload_bytes < window.bytes / 4) {
+            std::fill_n(staging_.get(), max_payload_bytes, std::byte{0});
+            for (std::uint64_t at = std::max(window.offset, zeroed_end_); at < window.end(); at += max_payload_bytes) {
+                const auto bytes = std::min<std::uint64_t>(window.end() - at, max_payload_bytes);
+                write(at, {staging_.get(), static_cast<std::size_t>(bytes)});
+            }
+            zeroed_end_ = std::max(zeroed_end_, window.end());
+        }
+    } catch (const error& failure) {
+        pool_.give_back(window);
+        if (failure.code() != errc::disk_full) syncer_.note_failure();
+        throw;
+    } catch (...) {
+        pool_.give_back(window);
+        throw;
+    }
+    return window;
+}
+
+void log_writer::enter_window(file_range window) noexcept {
+    unmap_window();
+    window_ = window;
+    // A sync per commit is several times slower through a mapping.
+    if (durability_ == durability::process) mapped_ = disk_.map(window.offset, static_cast<std::size_t>(window.bytes));
+}
+
+void log_writer::unmap_window() noexcept {
+    if (mapped_ != nullptr) disk_.unmap(std::exchange(mapped_, nullptr), static_cast<std::size_t>(window_.bytes));
+}
+
+void log_writer::cut_window() noexcept {
+    unmap_window();
+    extent_end_ = pool_.align(now_.cursor.offset + extent_closing_bytes);
+    pool_.give_back({extent_end_, window_.end() - extent_end_});
+    window_.bytes = extent_end_ - window_.offset;
+}
+
+void log_writer::retire_oldest() noexcept { closed_extent_bytes_ -= pool_.retire_oldest(); }
+
+void log_writer::begin_packing(std::uint64_t ceiling) noexcept {
+    cut_window();
+    ceiling_ = pool_.align(ceiling);
+}
+
+std::uint64_t log_writer::packed_file_bytes(const space_plan& plan) noexcept {
+    plan_ = plan;
+    largest_extent_bytes_ = pool_.survey_live().largest_bytes;
+    return pool_.align(needed_file_bytes());
+}
+
+bool log_writer::reserve_whole(const space_plan& plan) noexcept {
+    plan_ = plan;
+    return needed_file_bytes() <= file_bytes();
+}
+
+std::uint64_t log_writer::highest_offset() const noexcept {
+    return std::max(pool_.survey_live().highest_end, pool_.align(now_.cursor.offset + extent_closing_bytes));
+}
+
+void log_writer::shrink_file(const space_plan& plan) {
+    cut_window();
+    const std::uint64_t keep_bytes = packed_file_bytes(plan);
+    syncer_.run_round(file_bytes() > std::max(keep_bytes, highest_offset()));
+    try {
+        pool_.trim(keep_bytes);
+    } catch (...) {
+        syncer_.note_failure();
+        syncer_.require_sound();
+    }
+    zeroed_end_ = std::min(zeroed_end_, file_bytes());
+}
+
+}  // namespace tenure::detail

@@ -1,0 +1,225 @@
+#include "log/log_writer.hpp"
+
+#include <algorithm>
+#include <tenure/core/bytes.hpp>
+#include <tenure/core/error.hpp>
+
+namespace tenure::detail {
+namespace {
+
+constexpr std::size_t staging_bytes = max_payload_bytes + frame_overhead_bytes + frame_head_bytes;
+/// From this size on, one system call is cheaper than the page faults of a mapping.
+constexpr std::uint64_t large_commit_bytes = 32 << 10;
+
+found_header establish_header(disk_file& disk, const recovered_log& log, const environment& setting) {
+    if (log.head && log.head->newest.generation != 0) return *log.head;
+    const found_header head =
+        log.head ? *log.head : found_header{{.alignment_bytes = setting.alignment_bytes, .salt = setting.files->random()}};
+    // A file of exactly this size with a torn header still counts as empty.
+    disk.reserve(0, header_bytes);
+    write_header(disk, 0, head.newest);
+    // Without this, a power cut could leave a grown file that has no header.
+    disk.sync();
+    return head;
+}
+
+}  // namespace
+
+log_writer::log_writer(disk_file& disk, const recovered_log& log, const environment& setting, durability level)
+    : disk_(disk),
+      environment_(setting),
+      durability_(level),
+      head_(establish_header(disk, log, setting)),
+      pool_(disk, log, header_.alignment_bytes),
+      syncer_(disk, pool_, head_, log.end.position),
+      staging_(std::make_unique_for_overwrite<std::byte[]>(staging_bytes)),
+      run_salt_(setting.files->random()) {
+    now_.cursor = log.end;
+    if (!log.extents.empty()) {
+        now_.extent_offset = log.extents.back().offset;
+        now_.extent_number = log.extents.size() - 1;
+    }
+    committed_ = now_;
+    extent_end_ = pool_.align(now_.cursor.offset + extent_closing_bytes);
+    window_ = {now_.extent_offset, extent_end_ - now_.extent_offset};
+    const auto live = pool_.survey_live();
+    closed_extent_bytes_ = live.bytes;
+    largest_extent_bytes_ = live.largest_bytes;
+
+    if (log.file_bytes < file_bytes()) disk.reserve(log.file_bytes, file_bytes() - log.file_bytes);
+    rewrite_unsynced(log);
+    if (log.discarded_bytes != 0) erase_head_at_end();
+}
+
+log_writer::~log_writer() { unmap_window(); }
+
+/// After a failed sync the cache shows pages that the disk lacks, and no later sync writes them unless we do.
+void log_writer::rewrite_unsynced(const recovered_log& log) {
+    frame_reader frames(disk_, header_, header_.start);
+    if (log.synced.position != 0) frames.move_to(log.synced);
+    file_range pending;
+    const auto flush = [&] { write(pending.offset, {staging_.get(), static_cast<std::size_t>(pending.bytes)}); };
+    for (frame found; frames.cursor().position < log.end.position;) {
+        if (!frames.next(found)) throw error(errc::io, disk_.name(), "the file changed while it was being opened");
+        if (found.offset != pending.end() || pending.bytes + found.bytes.size() > staging_bytes) {
+            flush();
+            pending = {found.offset, 0};
+        }
+        std::ranges::copy(found.bytes, staging_.get() + pending.bytes);
+        pending.bytes += found.bytes.size();
+    }
+    flush();
+}
+
+void log_writer::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+    try {
+        disk_.write(offset, bytes);
+    } catch (const error& failure) {
+        if (failure.code() != errc::disk_full) syncer_.note_failure();
+        throw;
+    }
+    written_bytes_ += bytes.size();
+}
+
+void log_writer::erase_head_at_end() { write(now_.cursor.offset, std::array<std::byte, frame_head_bytes>{}); }
+
+void log_writer::begin(const space_plan& plan) {
+    plan_ = plan;
+    commit_frame_sent_ = false;
+    if (needed_file_bytes() > file_bytes()) [[unlikely]] {
+        secure_space();
+    }
+    if (!salted_) [[unlikely]] {
+        if (position() == 0) append_numbers(frame_kind::extent, {header_.salt, 0, 0});
+        if (now_.cursor.offset + frame_overhead_bytes + sizeof run_salt_ + extent_closing_bytes > extent_end_) {
+            next_extent();
+        }
+        // Were our first frames the same as some that a crash lost, those that followed them would come back to life.
+        append_numbers(frame_kind::salt, {++run_salt_});
+        salted_ = true;
+    }
+    if (now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes > extent_end_) [[unlikely]] {
+        next_extent();
+    }
+    open_frame();
+}
+
+void log_writer::open_frame() noexcept {
+    const bool in_place = mapped_ != nullptr && plan_.payload_bytes < large_commit_bytes;
+    frame_ = in_place ? mapped_ + (now_.cursor.offset - window_.offset) : staging_.get();
+    payload_end_ = frame_ + frame_head_bytes;
+    const std::uint64_t taken = now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes;
+    payload_limit_ = payload_end_ + std::min<std::uint64_t>(extent_end_ - std::min(extent_end_, taken), max_payload_bytes);
+}
+
+void log_writer::close_frame(frame_kind kind) {
+    const std::uint64_t offset = now_.cursor.offset;
+    const auto payload_bytes = static_cast<std::size_t>(payload_end_ - frame_) - frame_head_bytes;
+    // These zeros let recovery tell the clean end of the log from a torn frame, whatever the space held before.
+    store_little(payload_end_ + frame_checksum_bytes, std::uint32_t{0});
+    now_.cursor.seal(frame_, kind, payload_bytes, header_.salt);
+    if (frame_ != staging_.get()) {
+        written_bytes_ += payload_bytes + frame_overhead_bytes;
+    } else {
+        write(offset, {frame_, payload_bytes + frame_overhead_bytes + frame_head_bytes});
+        written_bytes_ -= frame_head_bytes;
+    }
+}
+
+void log_writer::append_numbers(frame_kind kind, std::initializer_list<std::uint64_t> numbers) {
+    open_frame();
+    for (const std::uint64_t number : numbers) {
+        store_little(payload_end_, number);
+        payload_end_ += sizeof number;
+    }
+    close_frame(kind);
+}
+
+void log_writer::next_frame(std::size_t min_bytes) {
+    if (payload_end_ != frame_ + frame_head_bytes) close_frame(frame_kind::part);
+    if (now_.cursor.offset + frame_overhead_bytes + min_bytes + extent_closing_bytes > extent_end_) next_extent();
+    open_frame();
+}
+
+void log_writer::next_extent() {
+    const std::uint64_t end = pool_.align(now_.cursor.offset + extent_closing_bytes);
+    const bool stays = end < window_.end();
+    const file_range window = stays ? window_ : claim_window();
+    const std::uint64_t offset = stays ? end : window.offset;
+    const std::uint64_t closed_bytes = end - now_.extent_offset;
+    try {
+        append_numbers(frame_kind::link, {offset});
+        pool_.add_extent(closed_bytes, {offset, position()});
+    } catch (...) {
+        if (!stays) pool_.give_back(window);
+        throw;
+    }
+    if (!stays) enter_window(window);
+    closed_extent_bytes_ += closed_bytes;
+    largest_extent_bytes_ = std::max(largest_extent_bytes_, closed_bytes);
+    now_.cursor.offset = now_.extent_offset = offset;
+    ++now_.extent_number;
+    extent_end_ = std::min(window_.end(), offset + extent_bytes());
+    append_numbers(frame_kind::extent, {header_.salt, position(), now_.cursor.checksum});
+}
+
+void log_writer::commit(bool synced) {
+    commit_frame_sent_ = true;
+    close_frame(frame_kind::commit);
+    // Without this, `durability::power` would lose to a power cut a commit that had returned.
+    if (synced) syncer_.sync_log();
+    committed_ = now_;
+    syncer_.note_commit(position());
+    if (environment_.background_turn) [[unlikely]] {
+        while (environment_.background_turn() && syncer_.background_step()) {
+        }
+    }
+}
+
+void log_writer::abandon() noexcept {
+    if (position() == committed_.cursor.position) return;
+    if (now_.extent_number != committed_.extent_number) {
+        file_range newest{now_.extent_offset, window_.end() - now_.extent_offset};
+        for (; now_.extent_number != committed_.extent_number; --now_.extent_number) {
+            pool_.give_back(newest);
+            newest = pool_.remove_newest();
+            closed_extent_bytes_ -= newest.bytes;
+        }
+        unmap_window();
+        window_ = newest;
+        extent_end_ = window_.end();
+    }
+    now_ = committed_;
+    salted_ = false;
+    try {
+        syncer_.require_sound();
+        // Nothing but the zeros after it may have failed to be written, and then the commit would count.
+        if (commit_frame_sent_) {
+            erase_head_at_end();
+            syncer_.sync_log();
+        }
+    } catch (...) {
+        syncer_.note_failure();
+    }
+}
+
+void log_writer::end_extent(const space_plan& plan) {
+    try {
+        begin(plan);
+        next_extent();
+        open_frame();
+        commit(false);
+    } catch (...) {
+        abandon();
+        throw;
+    }
+}
+
+header log_writer::committed_header() const noexcept {
+    header fields = header_;
+    fields.start = pool_.start();
+    fields.synced_position = committed_.cursor.position;
+    return fields;
+}
+
+}  // namespace tenure::detail

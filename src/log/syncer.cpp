@@ -1,0 +1,203 @@
+#include "log/syncer.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <csignal>
+#include <string>
+#include <system_error>
+#include <tenure/core/error.hpp>
+#include <utility>
+
+namespace tenure::detail {
+namespace {
+
+/// A thread started meanwhile takes none of the signals meant for the program's own.
+class blocked_signals {
+public:
+    blocked_signals() {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &before_);
+    }
+    ~blocked_signals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
+
+}  // namespace
+
+syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position)
+    : disk_(disk),
+      pool_(pool),
+      committed_(committed_position),
+      current_(head.newest),
+      trusted_copy_(head.copy),
+      copies_agree_(head.copies_agree) {}
+
+syncer::~syncer() {
+    if (!thread_.joinable()) return;
+    {
+        const std::lock_guard lock(signal_mutex_);
+        stopping_ = true;
+    }
+    signal_.notify_all();
+    thread_.join();
+}
+
+void syncer::start_thread(std::chrono::milliseconds interval) {
+    using namespace std::chrono_literals;
+    const blocked_signals blocked;
+    try {
+        thread_ = std::thread(&syncer::run_in_background, this, std::clamp<decltype(interval)>(interval, 1ms, 24h));
+    } catch (const std::system_error& failure) {
+        throw error(errc::io, disk_.name(), std::string("cannot start the thread that syncs: ") + failure.what());
+    }
+}
+
+void syncer::run_in_background(std::chrono::milliseconds interval) noexcept {
+    // Waking by the clock spares each commit the system call that would wake us.
+    std::unique_lock lock(signal_mutex_);
+    for (auto due = std::chrono::steady_clock::now() + interval;;) {
+        signal_.wait_until(lock, due, [this] { return requested_ || stopping_; });
+        if (stopping_) return;
+        due = std::chrono::steady_clock::now() + interval;
+        lock.unlock();
+        if (background_step()) {
+            try {
+                const std::lock_guard round(round_mutex_);
+                finish_round();
+            } catch (...) {
+                // The failure was noted, and the next commit, sync or close reports it.
+            }
+        }
+        lock.lock();
+        ++background_rounds_;
+        signal_.notify_all();
+    }
+}
+
+bool syncer::background_step() noexcept {
+    const std::lock_guard round(round_mutex_);
+    if (phase_ == phase::begin || failed_) {
+        const std::lock_guard lock(signal_mutex_);
+        if (!(std::exchange(requested_, false) || outdated()) || failed_) return false;
+    }
+    try {
+        step();
+        return true;
+    } catch (...) {
+        return false;
+    }
+}
+
+void syncer::request() noexcept {
+    {
+        const std::lock_guard lock(signal_mutex_);
+        if (std::exchange(requested_, true)) return;
+    }
+    signal_.notify_all();
+}
+
+void syncer::await_round() {
+    if (!thread_.joinable()) return run_round(true);
+    {
+        std::unique_lock lock(signal_mutex_);
+        requested_ = true;
+        signal_.notify_all();
+        signal_.wait(lock, [this, before = background_rounds_] { return background_rounds_ != before; });
+    }
+    require_sound();
+}
+
+void syncer::run_round(bool to_free_space) {
+    const std::lock_guard round(round_mutex_);
+    finish_round();
+    if (!outdated() && !(to_free_space && pool_.releasable_bytes() != 0)) return sync_log();
+    step();
+    finish_round();
+}
+
+bool syncer::outdated() const noexcept {
+    return !copies_agree_ || current_.synced_position != committed_position() || current_.start != pool_.start();
+}
+
+void syncer::finish_round() {
+    while (phase_ != phase::begin) step();
+}
+
+void syncer::step() {
+    require_sound();
+    try {
+        do_phase();
+    } catch (...) {
+        note_failure();
+        throw_failure();
+    }
+    phase_ = phase_ == phase::release ? phase::begin : static_cast<phase>(static_cast<int>(phase_) + 1);
+}
+
+void syncer::do_phase() {
+    switch (phase_) {
+        case phase::begin:
+            next_ = current_;
+            ++next_.generation;
+            // In this order, so that the commits which restated what lay before the start are among the synced.
+            next_.start = pool_.start();
+            next_.synced_position = committed_position();
+            // An earlier writer's failed sync may have left the copy that we are about to rely on in the cache alone.
+            if (!std::exchange(header_known_durable_, true)) write_copy(trusted_copy_, current_);
+            return;
+        // Without this, a power cut could leave a header that vouches for frames which never arrived.
+        case phase::sync_log: return sync_log();
+        case phase::write_first: return write_copy(1 - trusted_copy_, next_);
+        // Without this, one power cut could tear both copies.
+        case phase::sync_first: return sync_log();
+        case phase::write_second: return write_copy(trusted_copy_, next_);
+        // Without this, damage to the first copy could bring back a header that leads into reused space.
+        case phase::sync_second: return sync_log();
+        case phase::release:
+            current_ = next_;
+            copies_agree_ = true;
+            pool_.release_before(current_.start.position);
+            return pool_.trim(keep_bytes_.load(std::memory_order_relaxed));
+    }
+}
+
+void syncer::write_copy(std::size_t copy, const header& fields) {
+    write_header(disk_, copy, fields);
+    written_bytes_ += header_bytes;
+}
+
+void syncer::sync_log() {
+    const std::lock_guard lock(sync_mutex_);
+    require_sound();
+    try {
+        disk_.sync();
+        // Whoever created or renamed the file may not have lived to do this.
+        if (!std::exchange(name_synced_, true)) disk_.sync_name();
+    } catch (...) {
+        note_failure();
+        throw_failure();
+    }
+}
+
+void syncer::note_failure() noexcept {
+    const std::lock_guard lock(signal_mutex_);
+    if (!failure_) failure_ = std::current_exception();
+    failed_ = true;
+}
+
+void syncer::throw_failure() const {
+    const std::lock_guard lock(signal_mutex_);
+    try {
+        std::rethrow_exception(failure_);
+    } catch (const error& first) {
+        throw error(errc::io, disk_.name(), std::string(first.cause()) + "; nothing more can be written");
+    } catch (const std::exception&) {
+        throw error(errc::io, disk_.name(), "a write or sync failed; nothing more can be written");
+    }
+}
+
+}  // namespace tenure::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "log/extent_pool.hpp"
+
+namespace tenure::detail {
+
+/// Makes commits durable and says so in the header, in rounds: sync the log, replace one copy of the header and then
+/// the other, free what neither leads to any more. After any failure it refuses all work with `errc::io`.
+class syncer {
+public:
+    syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position);
+    ~syncer();
+
+    /// Starts the thread that runs a round whenever one is requested, or something is unsynced after `interval`.
+    void start_thread(std::chrono::milliseconds interval);
+    /// In place of the thread: does its next step. False if there is none.
+    bool background_step() noexcept;
+
+    void note_commit(std::uint64_t end_position) noexcept { committed_.store(end_position, std::memory_order_release); }
+    [[nodiscard]] std::uint64_t committed_position() const noexcept {
+        return committed_.load(std::memory_order_acquire);
+    }
+    /// A round may cut the file down to this.
+    void keep_file_bytes(std::uint64_t bytes) noexcept { keep_bytes_.store(bytes, std::memory_order_relaxed); }
+
+    /// Asks for a round, and returns at once.
+    void request() noexcept;
+    /// Asks for a round, and waits for the next to end, which may have begun before.
+    void await_round();
+    /// Runs a whole round on this thread. Unless `to_free_space`, headers that are up to date are left alone.
+    void run_round(bool to_free_space);
+    /// Makes what was written durable, and leaves the headers to the next round.
+    void sync_log();
+
+    /// Call while handling the exception of a failed write or sync.
+    void note_failure() noexcept;
+    void require_sound() const {
+        if (failed_.load(std::memory_order_acquire)) [[unlikely]] {
+            throw_failure();
+        }
+    }
+    [[nodiscard]] std::uint64_t written_bytes() const noexcept { return written_bytes_; }
+
+private:
+    enum class phase { begin, sync_log, write_first, sync_first, write_second, sync_second, release };
+
+    [[noreturn]] void throw_failure() const;
+    [[nodiscard]] bool outdated() const noexcept;
+    void finish_round();
+    void step();
+    void do_phase();
+    void write_copy(std::size_t copy, const header& fields);
+    void run_in_background(std::chrono::milliseconds interval) noexcept;
+
+    disk_file& disk_;
+    extent_pool& pool_;
+    std::atomic<std::uint64_t> committed_;
+    std::atomic<std::uint64_t> keep_bytes_{max_position};
+    std::atomic<std::uint64_t> written_bytes_{0};
+    std::atomic<bool> failed_{false};
+
+    std::mutex round_mutex_;
+    phase phase_ = phase::begin;
+    header current_, next_;
+    std::size_t trusted_copy_;  ///< The one that opening went by, which is replaced last.
+    bool copies_agree_;
+    bool header_known_durable_ = false;
+
+    /// The system reports a lost write to one sync only, so two must never overlap.
+    std::mutex sync_mutex_;
+    bool name_synced_ = false;
+
+    mutable std::mutex signal_mutex_;
+    std::condition_variable signal_;
+    std::exception_ptr failure_;
+    bool requested_ = false, stopping_ = false;
+    std::uint64_t background_rounds_ = 0;
+    std::thread thread_;
+};
+
+}  // namespace tenure::detail

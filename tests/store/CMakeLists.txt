@@ -1,0 +1,1 @@
+tenure_test(journal_test journal_test.cpp)
