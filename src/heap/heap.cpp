@@ -141,9 +141,7 @@ void heap::compact() {
 void heap::backup(const std::filesystem::path& target) {
     require_open();
     if (!settings_.read_only) return journal_->backup(target);
-    options writable = settings_;
-    writable.read_only = false;
-    write_file(target, writable, live_ids(), table_);
+    journal_->backup(target, live_ids(), table_);
 }
 
 tenure::census heap::census() const {

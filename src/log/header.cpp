@@ -64,7 +64,7 @@ header decode(const disk_file& disk, const raw_header& raw, std::uint64_t offset
                         raw.at<std::uint64_t>(generation_at),
                         {raw.at<std::uint64_t>(start_offset_at), raw.at<std::uint64_t>(start_position_at)},
                         raw.at<std::uint64_t>(synced_position_at)};
-    const bool aligned = std::has_single_bit(fields.alignment_bytes) && fields.alignment_bytes >= 128 &&
+    const bool aligned = std::has_single_bit(fields.alignment_bytes) && fields.alignment_bytes >= min_alignment_bytes &&
                          fields.alignment_bytes <= 4096 && fields.start.offset % fields.alignment_bytes == 0;
     const bool ordered = fields.synced_position == 0 ? fields.start == extent_start{}
                                                      : fields.start.position < fields.synced_position;

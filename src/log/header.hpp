@@ -11,6 +11,7 @@ namespace tenure::detail {
 inline constexpr std::size_t header_bytes = 72;
 inline constexpr std::array<std::uint64_t, 2> header_offsets{0, 4096};
 inline constexpr std::uint64_t first_extent_offset = 8192;
+inline constexpr std::uint32_t min_alignment_bytes = 128;
 /// No offset or position in a file reaches this, so sums of them cannot overflow.
 inline constexpr std::uint64_t max_position = std::uint64_t{1} << 62;
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <tenure/core/options.hpp>
+#include <vector>
+
+#include "core/image.hpp"
+
+namespace tenure::detail {
+
+/// All that can be replayed of a damaged file, also past breaks in its log. Pointers in it may dangle.
+struct remains {
+    struct range {
+        allocation_id id;
+        std::uint32_t offset_bytes;
+        std::uint32_t size_bytes;
+    };
+
+    image state;
+    /// Bytes that no intact record gives, by id and offset. They are zero in `state`.
+    std::vector<range> unknown;
+    /// Allocations that may lack a change, since a stretch of the log was lost after they were stated. Ascending.
+    std::vector<allocation_id> doubtful;
+    /// A line for each lost stretch. With none, `state` is what opening gives.
+    std::vector<std::string> losses;
+};
+
+/// Throws `errc::io`, `errc::newer_format`, or what opening does if no trace of a log is left.
+remains read_remains(const std::filesystem::path& path, const options& settings);
+
+}  // namespace tenure::detail

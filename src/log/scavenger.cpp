@@ -1,0 +1,135 @@
+#include "log/scavenger.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tenure/core/bytes.hpp>
+#include <tenure/core/error.hpp>
+
+namespace tenure::detail {
+namespace {
+
+constexpr std::size_t extent_frame_bytes = frame_overhead_bytes + extent_payload_bytes;
+
+/// The offsets of extents by their positions.
+using extent_index = std::map<std::uint64_t, std::uint64_t>;
+
+/// By salt, since the file's data may hold another file. An extent's first frame can be checked on its own.
+std::map<std::uint64_t, extent_index> find_extents(disk_file& disk, std::uint64_t file_bytes) {
+    std::map<std::uint64_t, extent_index> found;
+    frame_reader file(disk, {}, log_cursor{});
+    for (std::uint64_t offset = first_extent_offset; offset < file_bytes; offset += min_alignment_bytes) {
+        const auto bytes = file.peek(offset, extent_frame_bytes);
+        if (bytes.size() < extent_frame_bytes || static_cast<frame_kind>(bytes[0]) != frame_kind::extent) continue;
+        const auto salt = load_little<std::uint64_t>(&bytes[frame_head_bytes]);
+        const log_cursor start{offset, load_little<std::uint64_t>(&bytes[frame_head_bytes + sizeof salt])};
+        const auto covered = bytes.first(extent_frame_bytes - frame_checksum_bytes);
+        if (start.position < max_position &&
+            start.checksum_of(covered, salt) == load_little<std::uint64_t>(&bytes[covered.size()])) {
+            found[salt].emplace(start.position, offset);
+        }
+    }
+    return found;
+}
+
+class scavenger {
+public:
+    explicit scavenger(disk_file& disk) : disk_(disk), file_bytes_(disk.size()) {
+        disk.pin(0);
+        try {
+            if (const auto head = read_header(disk)) fields_ = head->newest;
+            if (fields_.alignment_bytes != 0) extents_ = std::move(find_extents(disk, file_bytes_)[fields_.salt]);
+        } catch (const error& failure) {
+            const bool unreadable = failure.code() == errc::corrupt || failure.code() == errc::not_a_tenure_file;
+            if (!unreadable || !guess_header()) throw;
+        }
+    }
+
+    void run(const std::function<void(const frame&)>& on_frame, const std::function<void(std::string)>& on_loss) {
+        if (fields_.alignment_bytes == 0) return;
+        if (guessed_) on_loss("both copies of the header are lost");
+        for (std::optional<frame_reader> frames(std::in_place, disk_, fields_, fields_.start); frames;) {
+            const std::uint64_t end = readable_end(*frames);
+            for (frame found; frames->cursor().position < end && frames->next(found);) {
+                effort_bytes_ += found.bytes.size();
+                if (found.kind == frame_kind::part || found.kind == frame_kind::commit) on_frame(found);
+            }
+            const log_cursor lost = frames->cursor();
+            if (lost.position >= fields_.synced_position) return;
+            resume_after(lost, frames);
+            if (frames) {
+                on_loss(fmt::format("{} bytes of the log are lost at offset {}",
+                                    frames->cursor().position - lost.position, lost.offset));
+            } else {
+                on_loss(fmt::format("the log is lost from offset {} on", lost.offset));
+            }
+        }
+    }
+
+private:
+    /// Extents that were already cleaned do no harm: what still matters in them was restated later.
+    bool guess_header() {
+        auto by_salt = find_extents(disk_, file_bytes_);
+        const auto best = std::ranges::max_element(by_salt, {}, [](const auto& entry) { return entry.second.size(); });
+        if (best == by_salt.end()) return false;
+        extents_ = std::move(best->second);
+        fields_ = {.alignment_bytes = min_alignment_bytes,
+                   .salt = best->first,
+                   .start = {extents_.begin()->second, extents_.begin()->first},
+                   .synced_position = extents_.rbegin()->first};
+        return guessed_ = true;
+    }
+
+    /// Frames that overlap could otherwise make a small file take very long.
+    [[nodiscard]] bool exhausted() const noexcept { return effort_bytes_ > 64 * file_bytes_ + (16 << 20); }
+
+    /// Where the chain breaks; or, past the synced position, where its last whole commit ends.
+    std::uint64_t readable_end(frame_reader ahead) {
+        std::uint64_t end = ahead.cursor().position;
+        effort_bytes_ += 4096;
+        for (frame found; !exhausted() && ahead.next(found); effort_bytes_ += found.bytes.size()) {
+            const std::uint64_t position = ahead.cursor().position;
+            if (found.kind == frame_kind::commit || position <= fields_.synced_position) end = position;
+        }
+        return end;
+    }
+
+    /// Within an extent, a frame can be checked from its offset and the checksum that stands before it.
+    void resume_after(log_cursor lost, std::optional<frame_reader>& frames) {
+        const auto next_extent = extents_.upper_bound(lost.position);
+        const bool another = next_extent != extents_.end() && next_extent->first <= fields_.synced_position;
+        const std::uint64_t limit = another ? next_extent->first : fields_.synced_position + 1;
+        for (log_cursor at{lost.offset + frame_overhead_bytes, lost.position + frame_overhead_bytes};
+             at.position < limit && at.offset < file_bytes_ && !exhausted(); ++at.offset, ++at.position) {
+            const auto before = frames->peek(at.offset - frame_checksum_bytes, frame_checksum_bytes + 1);
+            if (before.size() <= frame_checksum_bytes) break;
+            ++effort_bytes_;
+            if (before.back() < std::byte{2} || before.back() > std::byte{5}) continue;
+            at.checksum = load_little<std::uint64_t>(before.data());
+            frames->move_to(at);
+            frame found;
+            const bool intact = frames->next(found);
+            effort_bytes_ += found.bytes.size();
+            if (intact) return frames->move_to(at);
+        }
+        frames.reset();
+        if (another && !exhausted()) frames.emplace(disk_, fields_, extent_start{next_extent->second, limit});
+    }
+
+    disk_file& disk_;
+    std::uint64_t file_bytes_;
+    header fields_;
+    bool guessed_ = false;
+    extent_index extents_;
+    std::uint64_t effort_bytes_ = 0;
+};
+
+}  // namespace
+
+void scavenge(disk_file& disk, const std::function<void(const frame&)>& on_frame,
+              const std::function<void(std::string)>& on_loss) {
+    scavenger(disk).run(on_frame, on_loss);
+}
+
+}  // namespace tenure::detail
