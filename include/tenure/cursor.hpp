@@ -7,10 +7,25 @@
 #include <string_view>
 #include <tenure/core/slot_format.hpp>
 #include <tenure/view.hpp>
+#include <utility>
 
 namespace tenure {
 
 class detached_value;
+
+namespace detail {
+
+/// One slot of one allocation.
+struct dynamic_place {
+    type_id type{};
+    allocation_id allocation{};
+    std::uint32_t index = 0;         ///< Of the element or entry that it lies in.
+    std::uint32_t offset_bytes = 0;  ///< In the allocation.
+    std::uint32_t payload = 0;       ///< The offset just past the innermost tag whose alternative it lies in, or 0.
+    std::uint64_t stamp = 0;         ///< The place's when it was taken. Any other means stale.
+};
+
+}  // namespace detail
 
 /// Edits one place in a `dynamic_file`: a guard whose type is known at run time. It survives, goes stale and commits
 /// as a guard does, and it reports a wrong kind, index or key as a `view` does. New values are zero: 0, false, empty,
@@ -80,14 +95,11 @@ public:
 
 private:
     friend struct detail::dynamic_access;
-    cursor() = default;
+    cursor(std::shared_ptr<detail::dynamic_store> store, const detail::dynamic_place& place) noexcept
+        : store_(std::move(store)), place_(place) {}
 
     std::shared_ptr<detail::dynamic_store> store_;
-    type_id type_{};
-    detail::allocation_id allocation_{};
-    std::uint32_t offset_bytes_ = 0;
-    std::uint32_t depth_ = 0;
-    std::uint64_t stamp_ = 0;
+    detail::dynamic_place place_;
 };
 
 /// A value of a `dynamic_file` that its root does not reach: one that was taken out, or is being built. It occupies

@@ -2,17 +2,16 @@
 
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <tenure/core/error.hpp>
 #include <tenure/core/options.hpp>
 #include <tenure/core/reports.hpp>
 #include <tenure/cursor.hpp>
 #include <tenure/schema.hpp>
+#include <tenure/transaction.hpp>
 #include <tenure/view.hpp>
-#include <type_traits>
 
 namespace tenure {
-
-class transaction;
 
 /// Any file, read and edited by its descriptors. What it has in common with `file<T>` means the same.
 class dynamic_file {
@@ -28,6 +27,8 @@ public:
     dynamic_file& operator=(dynamic_file&& other) noexcept;
     ~dynamic_file();
 
+    /// As error messages spell it.
+    [[nodiscard]] const std::string& name() const;
     [[nodiscard]] const tenure::schema& schema() const;
     [[nodiscard]] view operator*() const;
     cursor::arrow operator->() const { return {**this}; }
@@ -36,17 +37,9 @@ public:
     [[nodiscard]] detached_value make(type_id type);
 
     [[nodiscard]] transaction begin();
-    template <class Function, class Self = dynamic_file>
+    template <class Function>
     decltype(auto) transact(Function&& function) {
-        auto open = static_cast<Self*>(this)->begin();
-        if constexpr (std::is_void_v<std::invoke_result_t<Function&>>) {
-            function();
-            open.commit();
-        } else {
-            decltype(auto) result = function();
-            open.commit();
-            return result;
-        }
+        return detail::run_in(begin(), function);
     }
 
     void sync();
@@ -61,6 +54,9 @@ public:
 
 private:
     explicit dynamic_file(std::shared_ptr<detail::dynamic_store> store) noexcept;
+
+    /// Throws `errc::closed` if this was moved from.
+    [[nodiscard]] detail::dynamic_store& store() const;
 
     std::shared_ptr<detail::dynamic_store> store_;
 };

@@ -32,17 +32,9 @@ exact_number::exact_number(double number) {
 std::optional<exact_number> exact_number::load(const descriptor& type, const std::byte* slot,
                                                const allocation_source& source) {
     if (type.kind == kind::floating) return exact_number(load_floating(type, slot));
-    whole_number number;
-    if (type.kind != kind::integer) {
-        number = whole_number::from_bits(load_bits(type, slot), type.kind == kind::signed_integer);
-    } else if (pointer_in(type, slot) == nullptr) {
-        number = whole_number::from_bits(load_little<std::uint64_t>(slot + tag_stride), true);
-    } else {
-        const auto digits = target_of(type, slot, source);
-        if (digits.size() != sizeof(std::uint64_t)) return std::nullopt;
-        number = {static_cast<integer_tag>(*slot) == integer_tag::negative, load_little<std::uint64_t>(digits.data())};
-    }
-    return exact_number(number.negative, number.magnitude, 0);
+    const std::optional<whole_number> number = load_whole(type, slot, source);
+    if (!number) return std::nullopt;
+    return exact_number(number->negative, number->magnitude, 0);
 }
 
 bool exact_number::rescale(const descriptor& from, const descriptor& to) {

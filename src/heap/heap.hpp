@@ -75,6 +75,11 @@ public:
     void roll_back(std::uint64_t savepoint) noexcept;
     [[nodiscard]] bool in_transaction() const noexcept { return !levels_.empty(); }
 
+    /// The savepoint around the innermost one, or that one if it is the transaction.
+    [[nodiscard]] const editor::mark& enclosing_savepoint() const noexcept {
+        return levels_[levels_.size() < 2 ? 0 : levels_.size() - 2].start;
+    }
+
     /// Edits, the ledger and the stamps may be changed only within a `scope` or a transaction.
     [[nodiscard]] editor& edits() noexcept { return editor_; }
     [[nodiscard]] ledger& owners() noexcept { return ledger_; }

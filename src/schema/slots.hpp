@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -97,6 +98,21 @@ struct whole_number {
         return magnitude <= highest / 2 + (negative ? 1 : 0);
     }
 };
+
+/// A signed or unsigned integer or an `integer`. None past 64 bits.
+inline std::optional<whole_number> load_whole(const descriptor& type, const std::byte* slot,
+                                              const allocation_source& source) {
+    if (type.kind != kind::integer) {
+        return whole_number::from_bits(load_bits(type, slot), type.kind == kind::signed_integer);
+    }
+    if (pointer_in(type, slot) == nullptr) {
+        return whole_number::from_bits(load_little<std::uint64_t>(slot + tag_stride), true);
+    }
+    const auto digits = target_of(type, slot, source);
+    if (digits.size() != sizeof(std::uint64_t)) return std::nullopt;
+    return whole_number{static_cast<integer_tag>(*slot) == integer_tag::negative,
+                        load_little<std::uint64_t>(digits.data())};
+}
 
 inline double load_floating(const descriptor& type, const std::byte* slot) noexcept {
     return type.stride == sizeof(float) ? load_little<float>(slot) : load_little<double>(slot);
