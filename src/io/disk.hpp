@@ -37,6 +37,8 @@ public:
     /// Returns how much it read, which is less than asked only at the end of the file.
     std::size_t read(std::uint64_t offset, std::span<std::byte> out);
     void write(std::uint64_t offset, std::span<const std::byte> bytes);
+    /// Writes at least one byte, or throws and has written none.
+    virtual std::size_t write_some(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
 
     /// Sets disk space aside for a range, and grows the file to hold it. A failure may leave the file partly grown.
     virtual void reserve(std::uint64_t offset, std::uint64_t bytes) = 0;
@@ -61,8 +63,6 @@ public:
 private:
     /// Zero only at the end of the file.
     virtual std::size_t read_some(std::uint64_t offset, std::span<std::byte> out) = 0;
-    /// At least one byte.
-    virtual std::size_t write_some(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
 
     std::string name_;
 };

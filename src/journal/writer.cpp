@@ -75,6 +75,8 @@ void journal_writer::append(const space_plan& needs, bool synced, Fill&& fill) {
         places_sound_ = true;
     } catch (...) {
         log_.abandon();
+        // If the log could not be taken back, the commit may yet show, which only `errc::io` allows for.
+        log_.syncing().require_sound();
         throw;
     }
 }

@@ -72,7 +72,7 @@ bool frame_reader::fits_here(const frame& found) const noexcept {
     const auto number = [&](std::size_t index) { return load_little<std::uint64_t>(&payload[index * 8]); };
     switch (found.kind) {
         case frame_kind::extent:
-            return payload.size() == extent_payload_bytes && number(0) == salt_ && number(1) == cursor_.position &&
+            return payload.size() == extent_payload_bytes &&
                    (expecting_ == expecting::first_extent || number(2) == cursor_.checksum);
         case frame_kind::link:
             return payload.size() == link_payload_bytes && number(0) >= first_extent_offset &&

@@ -73,7 +73,9 @@ void log_writer::rewrite_unsynced(const recovered_log& log) {
 
 void log_writer::write(std::uint64_t offset, std::span<const std::byte> bytes) {
     try {
-        disk_.write(offset, bytes);
+        for (std::size_t done = 0; done < bytes.size(); partly_written_ = done < bytes.size()) {
+            done += disk_.write_some(offset + done, bytes.subspan(done));
+        }
     } catch (const error& failure) {
         if (failure.code() != errc::disk_full) syncer_.note_failure();
         throw;
@@ -85,7 +87,7 @@ void log_writer::erase_head_at_end() { write(now_.cursor.offset, std::array<std:
 
 void log_writer::begin(const space_plan& plan) {
     plan_ = plan;
-    commit_frame_sent_ = false;
+    partly_written_ = false;
     if (needed_file_bytes() > file_bytes()) [[unlikely]] {
         secure_space();
     }
@@ -164,7 +166,6 @@ void log_writer::next_extent() {
 }
 
 void log_writer::commit(bool synced) {
-    commit_frame_sent_ = true;
     close_frame(frame_kind::commit);
     // Without this, `durability::power` would lose to a power cut a commit that had returned.
     if (synced) syncer_.sync_log();
@@ -193,9 +194,10 @@ void log_writer::abandon() noexcept {
     salted_ = false;
     try {
         syncer_.require_sound();
-        // Nothing but the zeros after it may have failed to be written, and then the commit would count.
-        if (commit_frame_sent_) {
+        // What the write left out may be only the zeros after the last frame, and then the commit would count.
+        if (partly_written_) {
             erase_head_at_end();
+            // Without this, a power cut could bring back a commit that was refused.
             syncer_.sync_log();
         }
     } catch (...) {

@@ -143,7 +143,7 @@ private:
     std::byte* payload_limit_ = nullptr;
     std::uint64_t run_salt_;
     bool salted_ = false;
-    bool commit_frame_sent_ = false;
+    bool partly_written_ = false;  ///< Whether a write failed midway.
 
     space_plan plan_;
     bool disk_full_ = false;  ///< Whether the last attempt to grow failed.

@@ -8,6 +8,7 @@
 
 #include "io/environment.hpp"
 #include "journal/journal.hpp"
+#include "simulator/memory.hpp"
 
 /// A journal beside the simplest thing that it could be: a map from ids to strings.
 namespace model {
@@ -36,9 +37,10 @@ class store final : public tenure::detail::contents {
 public:
     explicit store(const std::filesystem::path& path, const tenure::options& settings = {}) {
         tenure::detail::image loaded;
+        const simulator::memory::exposure library(true);
         journal_ = tenure::detail::journal::open(path, settings, loaded);
-        now_ = state_of(loaded);
         journal_->start_writing(*this);
+        now_ = state_of(loaded);
     }
     explicit store(const tenure::options& settings) : journal_(tenure::detail::journal::in_memory(settings)) {
         journal_->start_writing(*this);
@@ -78,6 +80,7 @@ public:
     /// Takes the changes back if the journal refuses them.
     void commit() {
         try {
+            const simulator::memory::exposure library(true);
             journal_->commit({created_, edits_, std::as_bytes(std::span(inserted_)), freed_});
         } catch (...) {
             roll_back();

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <random>
+#include <string>
+#include <tenure/core/error.hpp>
+
+#include "io/environment.hpp"
+
+namespace simulator {
+
+enum class operation { read, write, sync, reserve, truncate };
+
+struct fault {
+    operation kind = operation::write;
+    unsigned after = 0;  ///< How many of this kind succeed first.
+    bool for_good = false;
+    tenure::errc code = tenure::errc::io;
+};
+
+/// A file system in memory that keeps apart what the page cache shows and what a power cut would leave. Everything
+/// that it does, and every step of the background sync, follows from the seed. It is for one thread.
+///
+///     simulator::disk disk(seed);
+///     auto file = tenure::open<T>("name", disk.options());
+///     ...
+///     const auto survivor = disk.after_power_cut();
+///     auto recovered = tenure::open<T>("name", survivor->options());
+class disk final : public tenure::detail::file_system {
+public:
+    explicit disk(std::uint64_t seed);
+    disk(const disk&) = delete;
+    disk& operator=(const disk&) = delete;
+    ~disk();
+
+    /// Options for a file on this disk, with tiny extents. The disk must outlive the file.
+    [[nodiscard]] tenure::options options(tenure::durability level = tenure::durability::process) const;
+
+    /// Another disk, as this one might be found: any of the unsynced sectors, whole or torn, sizes and names.
+    [[nodiscard]] std::unique_ptr<disk> after_power_cut();
+    /// Another disk with the same cache, on which nothing is open.
+    [[nodiscard]] std::unique_ptr<disk> after_process_crash();
+
+    [[nodiscard]] bool exists(const std::string& name) const { return names_.contains(name); }
+    /// What a read would show.
+    [[nodiscard]] std::string contents(const std::string& name);
+    /// Makes a file that is durable.
+    void set_contents(const std::string& name, std::string bytes);
+
+    /// Called before each read, write, sync, reservation and truncation, but not from within itself.
+    std::function<void(operation)> before{};
+    /// A failed sync drops some or all of its pages, which the cache goes on showing.
+    std::optional<fault> failing{};
+    unsigned failures = 0;
+    /// Of all files together.
+    std::uint64_t capacity_bytes = std::numeric_limits<std::uint64_t>::max();
+    bool short_transfers = false;
+    bool mappable = true;
+    /// How likely the background sync is to take another step after a commit.
+    unsigned background_percent = 30;
+    tenure::detail::environment setting = tenure::detail::environment::tiny();
+
+    std::unique_ptr<tenure::detail::disk_file> open(const std::filesystem::path& path,
+                                                    tenure::detail::open_mode mode) override;
+    std::unique_ptr<tenure::detail::disk_file> stage(const std::filesystem::path& target,
+                                                     const tenure::detail::file_identity& original) override;
+    std::uint64_t random() override { return random_(); }
+
+private:
+    struct inode;
+    class file;
+    using directory = std::map<std::string, std::shared_ptr<inode>>;
+
+    std::shared_ptr<inode> make_inode();
+    [[nodiscard]] std::uint64_t used_bytes() const;
+    void absorb_mapped_stores();
+    /// Whether this one is to fail.
+    bool begin(operation kind);
+
+    std::mt19937_64 random_;
+    directory names_, durable_names_;
+    std::vector<std::weak_ptr<inode>> inodes_;
+    bool in_hook_ = false;
+};
+
+}  // namespace simulator
