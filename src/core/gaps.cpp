@@ -43,9 +43,13 @@ void move_to_new_block(block*& elements, const layout& memory, std::size_t capac
     elements = fresh;
 }
 
-// Appending wants all spare room at the back; inserting elsewhere wants some on either side.
-std::size_t front_for(std::size_t spare, std::size_t index, std::size_t count) noexcept {
-    return index == count ? 0 : spare / 2;
+bool moves_front(const layout& memory, std::size_t before, std::size_t after) noexcept {
+    return before < after && (before == 0 || memory.moves_shorter_side);
+}
+
+// Appending wants all spare room at the back; what moves the front wants some on either side.
+std::size_t front_for(const layout& memory, std::size_t spare, std::size_t index, std::size_t count) noexcept {
+    return index < count && (index == 0 || memory.moves_shorter_side) ? spare / 2 : 0;
 }
 
 }  // namespace
@@ -70,8 +74,8 @@ void reallocate(block*& elements, const layout& memory, std::size_t capacity) {
 std::byte* open_gap_in_place(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept {
     const std::size_t present = elements->count;
     const std::size_t spare = elements->capacity - present - count;
-    std::size_t front = front_for(spare, index, present);
-    if (index < present - index) {
+    std::size_t front = front_for(memory, spare, index, present);
+    if (moves_front(memory, index, present - index)) {
         if (elements->front >= count) front = elements->front - count;
     } else if (elements->front <= spare) {
         front = elements->front;
@@ -88,20 +92,21 @@ std::byte* open_gap(block*& elements, const layout& memory, std::size_t index, s
     const std::size_t needed = present + count;
     if (elements != nullptr && needed <= elements->capacity) {
         const std::size_t spare = elements->capacity - needed;
-        // Sliding a queue back costs its length, so it has to buy room in proportion.
-        if (elements->front <= spare || index < present || spare >= present / 4) {
+        // Sliding costs the whole length, so at either end it has to buy room in proportion.
+        const bool has_room = index == 0 && present != 0 ? elements->front >= count : elements->front <= spare;
+        if (has_room || (index != 0 && index < present) || spare >= present / 4) {
             return open_gap_in_place(elements, memory, index, count);
         }
     }
     const auto doubled = static_cast<std::size_t>(std::min<std::uint64_t>(2ULL * present, max_allocation_bytes));
     const std::size_t capacity = std::max(needed, doubled);
-    move_to_new_block(elements, memory, capacity, front_for(capacity - needed, index, present), index, count);
+    move_to_new_block(elements, memory, capacity, front_for(memory, capacity - needed, index, present), index, count);
     return element_at(elements, memory, index);
 }
 
 void close_gap(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept {
     const std::size_t after = elements->count - index - count;
-    if (index < after) {
+    if (moves_front(memory, index, after)) {
         relocate(memory.element, element_at(elements, memory, count), element_at(elements, memory, 0), index);
         elements->front += static_cast<std::uint32_t>(count);
     } else {

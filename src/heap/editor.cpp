@@ -3,6 +3,7 @@
 #include "heap/editor.hpp"
 
 #include <tenure/core/error.hpp>
+#include <tenure/core/map_index.hpp>
 
 namespace tenure::detail {
 namespace {
@@ -146,7 +147,7 @@ void editor::insert(block*& handle, std::uint32_t index, incoming values, const 
     take_in(change, values, true);
     mark_inserted(at.id, index, floor);
     log_values(at, 0, {*type.element, first_of(values), values.count});
-    if (type.index != nullptr) type.index->reserve(type, handle, static_cast<std::size_t>(needed));
+    if (type.index != nullptr) reserve_entries(*type.index, handle, static_cast<std::size_t>(needed));
     open_gap(handle, *type.memory, index, values.count);
     table_[at.id].elements = handle;
     mover_.fill_gap(change, values.plain);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <tenure/core/error.hpp>
+#include <tenure/core/map_index.hpp>
 
 namespace tenure::detail {
 
@@ -77,11 +78,11 @@ void heap::pack_maps() noexcept {
             const block_type& type = table_.type_of(known);
             if (!known.live || type.index == nullptr) return;
             const std::uint32_t count = known.elements->count;
-            const std::uint32_t live = type.index->live_entries(known.elements);
+            const std::uint32_t live = static_cast<const map_block*>(known.elements)->live;
             if (live == 0 || live >= count - live) return;
             dead.clear();
             for (std::uint32_t at = 0; at < count; ++at) {
-                if (type.index->is_live(type, known.elements, at)) continue;
+                if (type.index->is_live(table_.element(known, at))) continue;
                 if (dead.empty() || dead.back().first + dead.back().count != at) dead.push_back({at, 0});
                 ++dead.back().count;
             }

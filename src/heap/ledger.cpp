@@ -27,7 +27,7 @@ entry& ledger::enter(allocation_id id, block* elements, const block_type& type, 
         throw;
     }
     // The table's own reference keeps a dormant target in memory.
-    if (target != nullptr) target->references.fetch_add(1, std::memory_order_relaxed);
+    if (target != nullptr) add_reference(target);
     added->shared = target != nullptr;
     added->parent = parent;
     added->stamp = stamps_.fresh();

@@ -33,7 +33,8 @@ void ledger::retain(const value_span& values, allocation_id parent) {
 void ledger::retain_child(block*& handle, const block_type& type, allocation_id parent) {
     if (type.role == block_role::shared) return retain_shared(handle, type);
     entry* known = table_.find(handle);
-    if (known != nullptr && &table_.type_of(*known) == &type) {
+    // Each shared library may have its own copy of a type's tables.
+    if (known != nullptr && (&table_.type_of(*known) == &type || table_.type_name(*known) == type.name(type))) {
         if (known->live) stop_program("second owner", table_.type_name(*known).c_str());
         revive(handle->id);
         known->parent = parent;

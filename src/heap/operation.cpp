@@ -1,6 +1,7 @@
 #include "heap/operation.hpp"
 
 #include <cstring>
+#include <tenure/core/map_index.hpp>
 
 namespace tenure::detail {
 
@@ -29,13 +30,13 @@ void mover::leave(const value_span& source, cell* to, std::size_t skipped) noexc
 void mover::attach_from(const entry& host, std::uint32_t first) noexcept {
     const block_type& type = table_.type_of(host);
     if (type.index == nullptr) return;
-    for (std::uint32_t at = first; at < host.elements->count; ++at) type.index->attach(type, host.elements, at);
+    for (std::uint32_t at = first; at < host.elements->count; ++at) attach_entry(*type.index, host.elements, at);
 }
 
 void mover::detach_from(const entry& host, std::uint32_t first) noexcept {
     const block_type& type = table_.type_of(host);
     if (type.index == nullptr) return;
-    for (std::uint32_t at = host.elements->count; at-- > first;) type.index->detach(type, host.elements, at);
+    for (std::uint32_t at = host.elements->count; at-- > first;) detach_entry(*type.index, host.elements, at);
 }
 
 void mover::replace(operation& change, cell* leaving, cell* arriving, void* plain) noexcept {
@@ -43,10 +44,10 @@ void mover::replace(operation& change, cell* leaving, cell* arriving, void* plai
     const block_type& type = table_.type_of(host);
     const value_span target{*change.type, address_of(change.at), change.count};
     const bool indexed = is_map_entry(type, *change.type);
-    if (indexed) type.index->detach(type, host.elements, change.at.index);
+    if (indexed) detach_entry(*type.index, host.elements, change.at.index);
     leave(target, leaving, 0);
     arrive(target, arriving, plain, 0, change.at.id);
-    if (indexed) type.index->attach(type, host.elements, change.at.index);
+    if (indexed) attach_entry(*type.index, host.elements, change.at.index);
 }
 
 void mover::fill_gap(operation& change, void* plain) noexcept {

@@ -84,7 +84,7 @@ private:
 
 /// Whether an overwrite of this `type` in this allocation replaces a map's whole entry.
 inline bool is_map_entry(const block_type& host, const slot_type& type) noexcept {
-    return host.index != nullptr && host.element == &type;
+    return host.index != nullptr && host.element->stride == type.stride;
 }
 
 }  // namespace tenure::detail

@@ -6,6 +6,8 @@
 namespace tenure::detail {
 namespace {
 
+constexpr std::uint32_t chunk_size = 512;
+
 std::uint64_t alternative_key(std::uint32_t index, std::uint32_t payload) noexcept {
     return std::uint64_t{index} << 32 | payload;
 }
@@ -17,7 +19,9 @@ std::uint64_t stamps::marked(const entry& known, std::uint32_t index, std::uint3
     std::uint64_t stamp = known.stamp;
     const auto later = std::ranges::upper_bound(found.shifts, index, {}, &shift::first_index);
     if (later != found.shifts.begin()) stamp = std::max(stamp, std::prev(later)->stamp);
-    if (index < found.elements.size()) stamp = std::max(stamp, found.elements[index]);
+    if (index / chunk_size < found.elements.size() && index % chunk_size < found.elements[index / chunk_size].size()) {
+        stamp = std::max(stamp, found.elements[index / chunk_size][index % chunk_size]);
+    }
     if (payload != 0) {
         const auto changed = found.alternatives.find(alternative_key(index, payload));
         if (changed != found.alternatives.end()) stamp = std::max(stamp, changed->second);
@@ -53,10 +57,12 @@ void stamps::mark_shifted(allocation_id id, std::uint32_t first_index) {
 }
 
 void stamps::mark_element(allocation_id id, std::uint32_t index) {
-    std::vector<std::uint64_t>& elements = marks_of(id).elements;
-    if (index >= elements.size()) elements.resize(std::size_t{index} + 1);
-    log_.push_back({change::of::element, id, index, 0, elements[index]});
-    elements[index] = fresh();
+    std::vector<std::vector<std::uint64_t>>& chunks = marks_of(id).elements;
+    if (index / chunk_size >= chunks.size()) chunks.resize(index / chunk_size + 1);
+    std::vector<std::uint64_t>& chunk = chunks[index / chunk_size];
+    if (index % chunk_size >= chunk.size()) chunk.resize(index % chunk_size + 1);
+    log_.push_back({change::of::element, id, index, 0, chunk[index % chunk_size]});
+    chunk[index % chunk_size] = fresh();
 }
 
 void stamps::mark_alternative(allocation_id id, std::uint32_t index, std::uint32_t payload) {
@@ -96,7 +102,7 @@ void stamps::roll_back(std::size_t position) noexcept {
         }
         marks& found = marks_[known.marks - 1];
         if (undone.what == change::of::element) {
-            found.elements[undone.index] = undone.before;
+            found.elements[undone.index / chunk_size][undone.index % chunk_size] = undone.before;
         } else if (undone.what == change::of::alternative) {
             found.alternatives.find(alternative_key(undone.index, undone.payload))->second = undone.before;
         } else {

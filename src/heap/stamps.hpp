@@ -50,7 +50,7 @@ private:
     };
     struct marks {
         std::vector<shift> shifts;  ///< Ascending in both members: a shift covers all earlier ones past it.
-        std::vector<std::uint64_t> elements;
+        std::vector<std::vector<std::uint64_t>> elements;  ///< In chunks, so that no mark takes long to make.
         std::unordered_map<std::uint64_t, std::uint64_t> alternatives;
         std::uint32_t next_free = 0;
     };

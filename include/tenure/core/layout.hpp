@@ -21,10 +21,12 @@ struct layout {
     native_type element;
     std::uint32_t header_bytes;        ///< Where the elements' room begins. What follows `block` starts as zeros.
     void (*finish)(block*) noexcept;  ///< Ends what a longer header holds. May be null.
+    /// Whether an edit may move the elements before it. Otherwise they stay where they are, as in a `std::vector`.
+    bool moves_shorter_side = false;
 };
 
 /// Of `allocate_bytes`.
-inline constexpr layout byte_layout{{1, 1, nullptr, nullptr}, sizeof(block), nullptr};
+inline constexpr layout byte_layout{{1, 1, nullptr, nullptr}, sizeof(block), nullptr, true};
 
 /// The header of a `shared`'s target.
 struct shared_block : block {
@@ -52,6 +54,9 @@ using fill_function = void (*)(block* to, const block* from);
 /// A deep copy, on a stack that does not grow with nesting: deep blocks are filled when the outermost copy ends.
 block* copy_block(const block* from, const layout& memory, fill_function fill);
 
+inline void add_reference(block* target) noexcept {
+    static_cast<shared_block*>(target)->references.fetch_add(1, std::memory_order_relaxed);
+}
 /// Ends one reference to a `shared_block`, and the block with the last.
 void drop_reference(block* target, const layout& memory) noexcept;
 
@@ -59,11 +64,11 @@ void drop_reference(block* target, const layout& memory) noexcept;
 void reallocate(block*& elements, const layout& memory, std::size_t capacity);
 
 /// Counts in `count` unconstructed elements at `index`, and returns the first. `elements` may be null.
-/// It grows geometrically, and moves the shorter side where it can. If it throws, nothing has changed.
+/// It grows geometrically, and either end takes amortised constant time. If it throws, nothing has changed.
 std::byte* open_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count);
 /// The same, for a block whose capacity is known to suffice.
 std::byte* open_gap_in_place(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
-/// Counts out elements that are already destroyed or moved away. It moves the shorter side.
+/// Counts out elements that are already destroyed or moved away.
 void close_gap(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
 
 }  // namespace tenure::detail

@@ -10,6 +10,7 @@
 namespace tenure::detail {
 
 struct block_type;
+struct map_type;
 
 /// Is shown each handle that points at a block.
 class owned_visitor {
@@ -62,17 +63,6 @@ struct slot_type {
 
 inline constexpr slot_type byte_slot{byte_layout.element, 1, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr};
 
-/// Keeps a map's lookup index, which exists only in memory, in step with its entries.
-struct index_hooks {
-    /// After this, `attach` needs no memory while there are at most `entries`.
-    void (*reserve)(const block_type& type, block* map, std::size_t entries);
-    /// The entry, live or dead, has just appeared; it is about to go.
-    void (*attach)(const block_type& type, block* map, std::uint32_t entry) noexcept;
-    void (*detach)(const block_type& type, block* map, std::uint32_t entry) noexcept;
-    bool (*is_live)(const block_type& type, const block* map, std::uint32_t entry) noexcept;
-    std::uint32_t (*live_entries)(const block* map) noexcept;
-};
-
 enum class block_role : std::uint8_t {
     text,      ///< Bytes of a string or an integer, owned by a handle. No guard points into them.
     sequence,  ///< Any number of elements, owned by a handle.
@@ -86,10 +76,12 @@ struct block_type {
     block_role role;
     const layout* memory;
     const slot_type* element;
-    const index_hooks* index;  ///< Of a map.
+    const map_type* index;  ///< Of a map.
     /// Constructs the elements of an empty block from slots, keeping its `count` true. Null if the slots will do.
     void (*decode)(block* to, const std::byte* slots, std::size_t count, loader& source);
     std::string (*name)(const block_type& type);
+    /// Of a shared target: another one with a copy of its element, and one reference.
+    block* (*copy)(const block* target) = nullptr;
 };
 
 }  // namespace tenure::detail

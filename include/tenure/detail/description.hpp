@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tenure/core/stored_type.hpp>
+#include <tenure/schema.hpp>
+
+/// C++ types as constant data, from which the library builds their schema.
+namespace tenure::detail {
+
+struct description;
+/// Through a function, so that a type can refer to itself.
+using description_source = const description& (*)();
+
+/// A type that a whole file can have.
+struct root_type {
+    const block_type* type;
+    description_source describe;
+    block* (*make_default)();
+};
+
+struct member_description {
+    description_source type;
+    std::string_view name{};
+};
+
+struct enumerator_description {
+    std::string_view name;
+    std::int64_t number;
+};
+
+/// A field of older files. It was dropped if it has no `new_name`.
+struct former_field {
+    std::string_view old_name;
+    std::string_view new_name;
+};
+
+struct description {
+    tenure::kind kind;
+    std::uint32_t stride;
+    std::span<const member_description> members{};
+    std::string_view name{};  ///< As written in the macro.
+    std::uint32_t length = 0;
+    std::span<const enumerator_description> enumerators{};
+    std::int64_t period_numerator = 1, period_denominator = 1;
+    std::span<const former_field> former_fields{};
+    const root_type* defaults = nullptr;  ///< Of a record.
+};
+
+/// As `schema::name_of` gives it.
+std::string name_of(description_source type);
+
+}  // namespace tenure::detail

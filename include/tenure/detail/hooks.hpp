@@ -1,0 +1,81 @@
+#pragma once
+
+#include <tenure/detail/stored.hpp>
+
+/// `stored<T>` as the tables of functions that a heap works with.
+namespace tenure::detail {
+
+template <class T>
+struct hooks {
+    static void move(void* to, void* from, std::size_t count) noexcept {
+        std::uninitialized_move_n(static_cast<T*>(from), count, static_cast<T*>(to));
+    }
+    static void encode(const void* values, std::size_t count, std::byte* slots) noexcept {
+        for (std::size_t at = 0; at < count; ++at) {
+            stored<T>::encode(static_cast<const T*>(values)[at], slots + at * stored<T>::stride);
+        }
+    }
+    static void encode_part(const void* value, std::uint32_t offset, std::span<std::byte> out) noexcept {
+        if constexpr (stored<T>::stride > short_slot_bytes) {
+            stored<T>::encode_part(*static_cast<const T*>(value), offset, out);
+        }
+    }
+    static void each_owned(void* values, std::size_t count, owned_visitor& visitor) {
+        for (T& value : std::span(static_cast<T*>(values), count)) stored<T>::each_owned(value, visitor);
+    }
+    static void settle(void* values, std::size_t count) {
+        for (T& value : std::span(static_cast<T*>(values), count)) stored<T>::settle(value);
+    }
+    static void changed_tags(const void* before, const void* after, std::uint32_t offset, tag_visitor& visitor) {
+        stored<T>::tags(static_cast<const T*>(before), static_cast<const T*>(after), offset, visitor);
+    }
+
+    template <class Header>
+    static void decode(block* to, const std::byte* slots, std::size_t count, loader& source) {
+        for (T* room = elements_in<T, Header>(to); to->count < count; ++room, slots += stored<T>::stride) {
+            decode_new<T>(slots, source, [&](auto&&... value) -> T& {
+                T* made = ::new (static_cast<void*>(room)) T(std::forward<decltype(value)>(value)...);
+                ++to->count;
+                return *made;
+            });
+        }
+    }
+    static std::string name(const block_type& /*type*/) {
+        static const std::string spelled = name_of(&stored<T>::describe);
+        return spelled;
+    }
+    static block* make_default() { return make_single<T>(); }
+};
+
+// A hook that would do nothing is never instantiated.
+template <class T>
+consteval slot_type make_slot_type() {
+    slot_type type{.native = native_type_of<T>, .stride = stored<T>::stride};
+    if constexpr (!std::is_trivially_copyable_v<T>) type.move = &hooks<T>::move;
+    if constexpr (!stored<T>::is_plain) type.encode = &hooks<T>::encode;
+    if constexpr (stored<T>::stride > short_slot_bytes) type.encode_part = &hooks<T>::encode_part;
+    if constexpr (stored<T>::owns) type.each_owned = &hooks<T>::each_owned;
+    if constexpr (stored<T>::settles) type.settle = &hooks<T>::settle;
+    if constexpr (stored<T>::has_tags) type.changed_tags = &hooks<T>::changed_tags;
+    return type;
+}
+
+template <class T>
+inline constexpr slot_type slot_type_of = make_slot_type<T>();
+
+/// Allocations of `Element`s that an `Owner` points at.
+template <class Owner, class Element, block_role Role>
+inline constexpr block_type block_type_of{
+    Role,
+    &layout_of<Element>,
+    &slot_type_of<Element>,
+    nullptr,
+    stored<Element>::is_plain ? nullptr : &hooks<Element>::template decode<block>,
+    &hooks<Owner>::name,
+};
+
+template <class T>
+inline constexpr root_type root_type_of{&block_type_of<T, T, block_role::single>, &stored<T>::describe,
+                                        &hooks<T>::make_default};
+
+}  // namespace tenure::detail

@@ -1,0 +1,223 @@
+#pragma once
+
+#include <iterator>
+#include <tenure/core/map_index.hpp>
+#include <tenure/detail/stored_declared.hpp>
+#include <tenure/detail/stored_handle.hpp>
+#include <tenure/string.hpp>
+
+/// What plain maps and their guards share: the entries, lookup and order.
+namespace tenure::detail {
+
+/// An optional key and value, whose key moves although it is const.
+template <class K, class V>
+class map_entry {
+public:
+    using item = std::pair<const K, V>;
+
+    map_entry() noexcept {}
+    template <class Key, class... Arguments>
+    map_entry(std::in_place_t /*live*/, Key&& key, Arguments&&... arguments)
+        : item_(std::piecewise_construct, std::forward_as_tuple(std::forward<Key>(key)),
+                std::forward_as_tuple(std::forward<Arguments>(arguments)...)),
+          live_(true) {}
+    map_entry(const map_entry& other) {
+        if (other.live_) emplace(other.item_);
+    }
+    map_entry(map_entry&& other) noexcept {
+        if (other.live_) emplace(std::move(const_cast<K&>(other.item_.first)), std::move(other.item_.second));
+    }
+    map_entry& operator=(const map_entry&) = delete;
+    ~map_entry() { reset(); }
+
+    [[nodiscard]] bool has_value() const noexcept { return live_; }
+    item& operator*() noexcept { return item_; }
+    const item& operator*() const noexcept { return item_; }
+    template <class... Arguments>
+    item& emplace(Arguments&&... arguments) {
+        ::new (static_cast<void*>(std::addressof(item_))) item(std::forward<Arguments>(arguments)...);
+        live_ = true;
+        return item_;
+    }
+    void reset() noexcept {
+        if (std::exchange(live_, false)) item_.~item();
+    }
+
+private:
+    union {
+        item item_;
+    };
+    bool live_ = false;
+};
+
+struct item_reach {
+    template <std::size_t I, class K, class V>
+    static auto& get(std::pair<const K, V>& item) noexcept {
+        return const_cast<std::conditional_t<I == 0, K, V>&>(std::get<I>(item));
+    }
+};
+
+/// Names the statement of an entry's key and value. A user's pair with a const member has none.
+template <class K, class V>
+struct map_item;
+
+template <class K, class V>
+struct stored<map_item<K, V>> : stored_product<std::pair<const K, V>, item_reach, K, V> {
+    // An entry comes and goes whole, so no tag within it needs a mark.
+    static constexpr bool has_tags = false;
+};
+
+template <class K, class V>
+struct stored<map_entry<K, V>> : stored_sum<map_entry<K, V>, optional_reach, 1, map_item<K, V>> {};
+
+/// What a key is looked up by.
+template <class K>
+using key_argument = std::conditional_t<std::is_same_v<K, string>, std::string_view, const K&>;
+
+template <class K, class V, bool Sorted>
+struct map_entries {
+    using entry = map_entry<K, V>;
+
+    static const layout& memory() noexcept { return layout_of<entry, map_block, &destroy_index>; }
+    static entry& at(const block* map, std::uint32_t index) noexcept { return elements_in<entry, map_block>(map)[index]; }
+    static const map_block& header(const block* map) noexcept { return *static_cast<const map_block*>(map); }
+
+    static bool is_live(const void* one) noexcept { return static_cast<const entry*>(one)->has_value(); }
+    static const K& key_of(const void* one) noexcept { return (**static_cast<const entry*>(one)).first; }
+    static std::uint64_t hash(const void* one, std::uint64_t seed) noexcept { return stored<K>::hash(key_of(one), seed); }
+    static int compare(const void* left, const void* right) noexcept {
+        return stored<K>::compare(key_of(left), key_of(right));
+    }
+    static constexpr map_type type{&layout_of<entry, map_block, &destroy_index>, &is_live, Sorted ? nullptr : &hash,
+                                   Sorted ? &compare : nullptr};
+
+    /// Of a sorted map: the first entry whose key compares to `key` as at least `least_order`.
+    static std::uint32_t bound(const block* map, key_argument<K> key, int least_order) noexcept {
+        std::uint32_t found = no_entry;
+        if (map == nullptr || header(map).live == 0) return found;
+        const map_index& index = *header(map).index;
+        for (std::uint32_t node = index.root; node != no_entry;) {
+            const bool is_before = stored<K>::compare(key_of(&at(map, node)), key) < least_order;
+            if (!is_before) found = node;
+            node = index.nodes[node].children[is_before ? 1 : 0];
+        }
+        return found;
+    }
+
+    static std::uint32_t find(const block* map, key_argument<K> key) noexcept {
+        check_key<K, stored<K>::is_key>();
+        if (map == nullptr) return no_entry;
+        const auto has_key = [&](std::uint32_t one) { return stored<K>::compare(key_of(&at(map, one)), key) == 0; };
+        const map_index* index = header(map).index;
+        if constexpr (Sorted) {
+            const std::uint32_t found = bound(map, key, 0);
+            return found != no_entry && has_key(found) ? found : no_entry;
+        } else if (index == nullptr) {
+            for (std::uint32_t one = 0; one < map->count; ++one) {
+                if (at(map, one).has_value() && has_key(one)) return one;
+            }
+            return no_entry;
+        } else {
+            const auto wanted = static_cast<std::uint32_t>(stored<K>::hash(key, index->seed));
+            const std::size_t mask = index->buckets.size() - 1;
+            for (std::size_t probe = wanted & mask;; probe = (probe + 1) & mask) {
+                const map_index::bucket bucket = index->buckets[probe];
+                if (bucket.entry == no_entry || (bucket.hash == wanted && has_key(bucket.entry))) return bucket.entry;
+            }
+        }
+    }
+
+    /// In the order of iteration. `no_entry` lies beyond both ends.
+    static std::uint32_t after(const block* map, std::uint32_t index) noexcept {
+        if (map == nullptr || header(map).live == 0) return no_entry;
+        if constexpr (Sorted) return sorted_neighbour(*header(map).index, index, true);
+        for (index = index == no_entry ? header(map).dead_prefix : index + 1; index < map->count; ++index) {
+            if (at(map, index).has_value()) return index;
+        }
+        return no_entry;
+    }
+    static std::uint32_t before(const block* map, std::uint32_t index) noexcept {
+        if constexpr (Sorted) return sorted_neighbour(*header(map).index, index, false);
+        for (index = std::min(index, map->count); index-- > 0;) {
+            if (at(map, index).has_value()) break;
+        }
+        return index;
+    }
+
+    static void copy(block* to, const block* from) {
+        copy_elements<entry, map_block>(to, from);
+        copy_index(to, from);
+    }
+    static void decode(block* to, const std::byte* slots, std::size_t count, loader& source) {
+        reserve_entries(type, to, count);
+        for (std::uint32_t index = 0; index < count; ++index, slots += stored<entry>::stride) {
+            entry& added = *::new (static_cast<void*>(&at(to, index))) entry;
+            decode_into(added, slots, source);
+            if (added.has_value() && find(to, (*added).first) != no_entry) {
+                ++to->count;
+                source.refuse("a map has the same key twice");
+            }
+            ++to->count;
+            attach_entry(type, to, index);
+        }
+    }
+
+private:
+    // The entry is not counted yet, so that looking its key up finds only the others.
+    static void decode_into(entry& added, const std::byte* slot, loader& source) {
+        if (*slot > std::byte{1}) source.refuse("a map's entry has a bad tag");
+        if (*slot == std::byte{0}) return;
+        const auto read = [&]<class T>(std::type_identity<T>, const std::byte* part) {
+            std::optional<T> value;
+            decode_new<T>(part, source, [&](auto&&... made) -> T& { return value.emplace(std::move(made)...); });
+            return std::move(*value);
+        };
+        K key = read(std::type_identity<K>{}, slot + tag_stride);
+        added.emplace(std::move(key), read(std::type_identity<V>{}, slot + tag_stride + stored<K>::stride));
+    }
+};
+
+template <class K, class V, bool Sorted, bool Const>
+class map_iterator {
+    using entries = map_entries<K, V, Sorted>;
+
+public:
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = std::pair<const K, V>;
+    using difference_type = std::ptrdiff_t;
+    using reference = std::conditional_t<Const, const value_type, value_type>&;
+    using pointer = std::conditional_t<Const, const value_type, value_type>*;
+
+    map_iterator() noexcept = default;
+    map_iterator(const block* map, std::uint32_t index) noexcept : block_(map), index_(index) {}
+    template <bool Other>
+        requires(Const && !Other)
+    map_iterator(const map_iterator<K, V, Sorted, Other>& other) noexcept
+        : block_(access::block_of(other)), index_(other.entry_index()) {}
+
+    reference operator*() const noexcept { return *entries::at(block_, index_); }
+    pointer operator->() const noexcept { return std::addressof(**this); }
+    map_iterator& operator++() noexcept {
+        index_ = entries::after(block_, index_);
+        return *this;
+    }
+    map_iterator& operator--() noexcept {
+        index_ = entries::before(block_, index_);
+        return *this;
+    }
+    map_iterator operator++(int) noexcept { return std::exchange(*this, ++map_iterator(*this)); }
+    map_iterator operator--(int) noexcept { return std::exchange(*this, --map_iterator(*this)); }
+    friend bool operator==(const map_iterator& left, const map_iterator& right) noexcept {
+        return left.index_ == right.index_;
+    }
+
+    [[nodiscard]] std::uint32_t entry_index() const noexcept { return index_; }
+
+private:
+    friend struct access;
+
+    const block* block_ = nullptr;
+    std::uint32_t index_ = no_entry;
+};
+
+}  // namespace tenure::detail

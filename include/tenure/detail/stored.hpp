@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <tenure/detail/description.hpp>
+#include <tenure/detail/native.hpp>
+
+namespace tenure::detail {
+
+/// The one statement of what a `T` holds. Each storable type has a few lines that name its category (leaf, product,
+/// sum or handle) and its parts; the category derives all of these from the parts:
+///
+///     stride                            the size of its slot
+///     owns, each_owned(value, visitor)  whether it can hold a handle; each that it does
+///     encode(value, slot)               and `encode_part`, if the slot is long
+///     decode(value, slot, loader)       over any earlier value
+///     settles, settle(value)            what storing does to it
+///     has_tags, tags(before, after)     which alternatives an overwrite changes; either value may be null
+///     is_key, compare, hash
+///     describe()
+template <class T>
+struct stored;
+
+/// What holds unless a category says otherwise.
+struct stored_leaf {
+    static constexpr bool owns = false, settles = false, has_tags = false, is_key = false;
+    static constexpr bool is_word = false;   ///< Its bytes are those of one number, which is its slot.
+    static constexpr bool is_plain = false;  ///< Its bytes are its slot, and any bytes will do.
+
+    static void each_owned(auto& /*value*/, owned_visitor& /*visitor*/) noexcept {}
+    static void settle(auto& /*value*/) noexcept {}
+    template <class T>
+    static void tags(const T* /*before*/, const T* /*after*/, std::uint32_t /*offset*/, tag_visitor& /*visitor*/) {}
+    static int compare(const auto& /*left*/, const auto& /*right*/) noexcept { return 0; }
+    static std::uint64_t hash(const auto& /*value*/, std::uint64_t seed) noexcept { return seed; }
+};
+
+template <class... Parts>
+inline constexpr std::array<member_description, sizeof...(Parts)> members_of{{{&stored<Parts>::describe}...}};
+
+/// Writes what lies of `part`, which starts at `start` in a slot, within the slot's bytes from `offset` on.
+template <class Part>
+void encode_overlap(const Part& part, std::uint32_t start, std::uint32_t offset, std::span<std::byte> out) noexcept {
+    constexpr std::uint32_t stride = stored<Part>::stride;
+    const std::uint32_t first = std::max(start, offset);
+    const std::uint32_t end = std::min(start + stride, offset + static_cast<std::uint32_t>(out.size()));
+    if (first >= end) return;
+    out = out.subspan(first - offset, end - first);
+    if constexpr (stride > short_slot_bytes) {
+        stored<Part>::encode_part(part, first - start, out);
+    } else {
+        std::array<std::byte, stride> slot;
+        stored<Part>::encode(part, slot.data());
+        std::memcpy(out.data(), slot.data() + (first - start), out.size());
+    }
+}
+
+/// Decodes a new `T`, which `emplace(arguments...)` constructs and returns.
+template <class T, class Emplace>
+void decode_new(const std::byte* slot, loader& source, Emplace emplace) {
+    if constexpr (requires { stored<T>::decoded(slot, source); }) {
+        emplace(stored<T>::decoded(slot, source));
+    } else {
+        stored<T>::decode(emplace(), slot, source);
+    }
+}
+
+}  // namespace tenure::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tenure/core/bytes.hpp>
+#include <tenure/detail/hooks.hpp>
+
+namespace tenure::detail {
+
+/// A pointer to a block. `stored<T>::target()` gives that block's type; `Members` need not be complete.
+template <class T, kind Kind, class... Members>
+struct stored_handle : stored_leaf {
+    static constexpr std::uint32_t stride = pointer_stride;
+    static constexpr bool owns = true;
+
+    static void each_owned(T& value, owned_visitor& visitor) {
+        if (block*& handle = access::block_of(value)) visitor.visit(handle, stored<T>::target());
+    }
+    static void encode(const T& value, std::byte* slot) noexcept {
+        const block* handle = access::block_of(value);
+        store_little(slot, handle == nullptr ? allocation_id::none : handle->id);
+    }
+    static void decode(T& value, const std::byte* slot, loader& source) {
+        if (access::block_of(value) != nullptr) value = T();
+        const auto id = load_little<allocation_id>(slot);
+        if (id != allocation_id::none) access::block_of(value) = source.claim(id, stored<T>::target());
+    }
+    static const description& describe() {
+        static constexpr description type{Kind, stride, members_of<Members...>};
+        return type;
+    }
+};
+
+}  // namespace tenure::detail

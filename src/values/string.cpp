@@ -1,0 +1,91 @@
+#include <functional>
+#include <ostream>
+#include <stdexcept>
+#include <tenure/string.hpp>
+
+namespace tenure {
+namespace {
+
+bool overlaps(std::string_view text, const string& host) noexcept {
+    const std::less<> before;
+    return before(text.data(), host.end()) && before(host.begin(), text.data() + text.size());
+}
+
+}  // namespace
+
+// Inline, the bytes after the text are zeros, as they are in its slot.
+void string::construct(std::string_view text) {
+    become_empty();
+    if (text.size() <= max_inline) {
+        set_last_byte(static_cast<unsigned char>(max_inline - text.size()));
+    } else {
+        adopt(detail::allocate_bytes(text.size(), text.size()));
+        data()[text.size()] = '\0';
+    }
+    text.copy(data(), text.size());
+}
+
+void string::splice(size_type position, size_type count, std::string_view text) {
+    const std::string_view old = view();
+    if (position > old.size()) detail::throw_bad_index("string", position, old.size());
+    count = std::min(count, old.size() - position);
+    const size_type new_size = old.size() - count + text.size();
+    if (!is_long() || new_size <= max_inline || overlaps(text, *this)) {
+        string joined(new_size, '\0');
+        old.copy(joined.data(), position);
+        text.copy(joined.data() + position, text.size());
+        old.copy(joined.data() + position + text.size(), npos, position + count);
+        return swap(joined);
+    }
+    if (text.size() > count) open_gap(block_, detail::byte_layout, position + count, text.size() - count);
+    if (text.size() < count) close_gap(block_, detail::byte_layout, position + text.size(), count - text.size());
+    text.copy(data() + position, text.size());
+}
+
+void string::resize(size_type count, char character) {
+    const size_type old_size = size();
+    if (count < old_size) return splice(count, npos, {});
+    if (count <= max_inline) {
+        set_last_byte(static_cast<unsigned char>(max_inline - count));
+    } else if (is_long()) {
+        open_gap(block_, detail::byte_layout, old_size, count - old_size);
+    } else {
+        detail::block* text = detail::allocate_bytes(count, count);
+        std::memcpy(bytes_of(text), inline_, old_size);
+        bytes_of(text)[count] = std::byte{0};
+        adopt(text);
+    }
+    std::memset(data() + old_size, character, count - old_size);
+}
+
+void string::reserve(size_type capacity) {
+    if (is_long() && capacity > block_->capacity) reallocate(block_, detail::byte_layout, capacity);
+}
+
+std::ostream& operator<<(std::ostream& out, const string& text) { return out << text.view(); }
+
+namespace detail {
+
+constinit const block_type stored<string>::target{
+    block_role::text, &byte_layout, &byte_slot, nullptr, nullptr, [](const block_type&) { return name_of(&describe); }};
+
+void stored<string>::decode(string& text, const std::byte* slot, loader& source) {
+    if (!text.empty()) text.clear();
+    if (*slot != allocated_string_tag) {
+        const auto size = static_cast<unsigned char>(*slot);
+        if (size > max_inline_text) source.refuse("a string has a bad tag");
+        std::memcpy(text.inline_, slot + tag_stride, size);
+        return text.set_last_byte(static_cast<unsigned char>(string::max_inline - size));
+    }
+    text.adopt(source.claim(load_little<allocation_id>(slot + tag_stride), target));
+    if (text.size() <= max_inline_text) source.refuse("a string that fits inline has an allocation");
+    text.data()[text.size()] = '\0';
+}
+
+const description& stored<string>::describe() {
+    static constexpr description type{kind::string, stride};
+    return type;
+}
+
+}  // namespace detail
+}  // namespace tenure
