@@ -88,16 +88,23 @@ cell* exchange(const place& where, const slot_type& type, incoming value) {
     });
 }
 
-void insert(const container& into, std::size_t index, incoming values) {
+void require_storable(const container& whole, std::size_t count) {
+    require_storable_size(whole.type, count, heap_of(whole.handle).name());
+}
+
+place insert(const container& into, std::size_t index, incoming values) {
     heap& file = checked_heap(into.handle);
     heap::scope edit(file);
+    place first{};
     if (values.count != 0) {
         const sink_scope quarantined(file.sink());
         block*& handle = handle_at(file, into.handle);
         if (handle == nullptr) file.edits().give_block(site_of(into.handle), into.handle_type, into.type, values.count);
         file.edits().insert(handle, static_cast<std::uint32_t>(index), values, edit.floor());
+        first = file.place_of(handle->id, static_cast<std::uint32_t>(index));
     }
     edit.commit();
+    return first;
 }
 
 void erase(const container& from, std::span<const run> runs) {

@@ -4,14 +4,6 @@
 #include <tenure/string.hpp>
 
 namespace tenure {
-namespace {
-
-bool overlaps(std::string_view text, const string& host) noexcept {
-    const std::less<> before;
-    return before(text.data(), host.end()) && before(host.begin(), text.data() + text.size());
-}
-
-}  // namespace
 
 // Inline, the bytes after the text are zeros, as they are in its slot.
 void string::construct(std::string_view text) {
@@ -30,7 +22,7 @@ void string::splice(size_type position, size_type count, std::string_view text) 
     if (position > old.size()) detail::throw_bad_index("string", position, old.size());
     count = std::min(count, old.size() - position);
     const size_type new_size = old.size() - count + text.size();
-    if (!is_long() || new_size <= max_inline || overlaps(text, *this)) {
+    if (!is_long() || new_size <= max_inline || detail::overlap(text, old)) {
         string joined(new_size, '\0');
         old.copy(joined.data(), position);
         text.copy(joined.data() + position, text.size());
@@ -65,6 +57,11 @@ void string::reserve(size_type capacity) {
 std::ostream& operator<<(std::ostream& out, const string& text) { return out << text.view(); }
 
 namespace detail {
+
+bool overlap(std::string_view one, std::string_view other) noexcept {
+    const std::less<> before;
+    return before(one.data(), other.data() + other.size()) && before(other.data(), one.data() + one.size());
+}
 
 constinit const block_type stored<string>::target{
     block_role::text, &byte_layout, &byte_slot, nullptr, nullptr, [](const block_type&) { return name_of(&describe); }};

@@ -29,7 +29,10 @@ struct container {
     const block_type& type;
 };
 
-void insert(const container& into, std::size_t index, incoming values);
+/// Throws `errc::limit` if it could never hold so many elements.
+void require_storable(const container& whole, std::size_t count);
+/// Returns the place of the first new element, if there is one.
+place insert(const container& into, std::size_t index, incoming values);
 /// `runs` ascend, and none is empty.
 void erase(const container& from, std::span<const run> runs);
 [[nodiscard]] cell* remove(const container& from, std::size_t index);

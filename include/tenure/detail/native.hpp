@@ -17,6 +17,7 @@ struct access {
     static auto& block_of(Handle& handle) noexcept {
         return handle.block_;
     }
+    static auto* cell_of(const auto& detached) noexcept { return detached.cell_; }
     template <class T, class... Arguments>
     static T make(Arguments&&... arguments) {
         return T(std::forward<Arguments>(arguments)...);

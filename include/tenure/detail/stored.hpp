@@ -41,7 +41,7 @@ inline constexpr std::array<member_description, sizeof...(Parts)> members_of{{{&
 
 /// Writes what lies of `part`, which starts at `start` in a slot, within the slot's bytes from `offset` on.
 template <class Part>
-void encode_overlap(const Part& part, std::uint32_t start, std::uint32_t offset, std::span<std::byte> out) noexcept {
+void encode_overlap(const auto& part, std::uint32_t start, std::uint32_t offset, std::span<std::byte> out) noexcept {
     constexpr std::uint32_t stride = stored<Part>::stride;
     const std::uint32_t first = std::max(start, offset);
     const std::uint32_t end = std::min(start + stride, offset + static_cast<std::uint32_t>(out.size()));

@@ -23,18 +23,18 @@ struct field {
 };
 
 template <class T, bool Partial, class... Fields>
-struct record {
+struct record_declaration {
     std::string_view name;
     std::array<std::string_view, sizeof...(Fields)> field_names;
 };
 
 template <class T, bool Partial, class... Fields>
-constexpr record<T, Partial, Fields...> make_record(std::string_view name, Fields... fields) {
+constexpr record_declaration<T, Partial, Fields...> make_record(std::string_view name, Fields... fields) {
     return {name, {fields.name...}};
 }
 
 template <class T, bool Partial, class... Fields>
-void check_record(const record<T, Partial, Fields...>& /*declared*/) {
+void check_record(const record_declaration<T, Partial, Fields...>& /*declared*/) {
     (check_field<typename Fields::type, Fields::is_mutable>(), ...);
     if constexpr (!Partial) check_complete<T, typename Fields::type...>();
 }
@@ -90,7 +90,7 @@ template <class Declared>
 struct stored_record;
 
 template <class T, bool Partial, class... Fields>
-struct stored_record<record<T, Partial, Fields...>>
+struct stored_record<record_declaration<T, Partial, Fields...>>
     : stored_product<T, member_reach<Fields::member...>, typename Fields::type...> {
     using product = stored_product<T, member_reach<Fields::member...>, typename Fields::type...>;
     static constexpr bool settles = Partial || product::settles;

@@ -103,7 +103,7 @@ struct stored<std::array<T, Length>> : stored_leaf {
     }
     static void encode_part(const array& values, std::uint32_t offset, std::span<std::byte> out) noexcept {
         for (std::uint32_t at = offset / each::stride; at < Length && at * each::stride < offset + out.size(); ++at) {
-            encode_overlap(values[at], at * each::stride, offset, out);
+            encode_overlap<T>(values[at], at * each::stride, offset, out);
         }
     }
     static void decode(array& values, const std::byte* slot, loader& source) {

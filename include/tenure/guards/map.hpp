@@ -1,0 +1,167 @@
+#pragma once
+
+#include <tenure/core/error.hpp>
+#include <tenure/detail/guard_base.hpp>
+#include <tenure/map.hpp>
+#include <tenure/transaction.hpp>
+
+namespace tenure::detail {
+
+/// Makes an entry dead, and trims the dead from the end. `dead` is a plain dead entry.
+void erase_entry(const container& map, std::uint32_t entry, void* dead);
+/// Moves a plain live entry, whose key the map lacks, into a dead one or to the end. Returns which that is.
+std::uint32_t insert_entry(const container& map, void* live);
+
+/// A missing key throws `std::out_of_range`.
+template <class K, class V, bool Sorted>
+class guard_members<basic_map<K, V, Sorted>> : public guard_base<basic_map<K, V, Sorted>> {
+    using map_type = basic_map<K, V, Sorted>;
+    using entries = map_entries<K, V, Sorted>;
+    using entry = map_entry<K, V>;
+
+public:
+    using guard_members::guard_base::guard_base;
+
+    /// The loop may erase the key that it is at. It may or may not come to a key that it inserts.
+    class iterator {
+    public:
+        using value_type = std::pair<const K&, guard<V>>;
+        using difference_type = std::ptrdiff_t;
+
+        iterator() noexcept = default;
+        value_type operator*() const {
+            const guard_members map(map_);
+            if (!map.is_live(index_)) throw error(errc::stale_guard, "", "the key that the loop is at was erased");
+            return {(*entries::at(map.elements(), index_)).first, map.value_at(index_)};
+        }
+        iterator& operator++() {
+            const guard_members map(map_);
+            arrive(map, !Sorted || map.is_live(index_) ? entries::after(map.elements(), index_) : next_);
+            return *this;
+        }
+        iterator operator++(int) { return std::exchange(*this, ++iterator(*this)); }
+        friend bool operator==(const iterator& left, const iterator& right) noexcept {
+            return left.index_ == right.index_;
+        }
+
+    private:
+        friend guard_members;
+        explicit iterator(const guard_members& map) : map_(place_of(map)) {
+            arrive(map, entries::after(map.elements(), no_entry));
+        }
+        void arrive(const guard_members& map, std::uint32_t index) {
+            index_ = index;
+            // An erased entry forgets its neighbours.
+            if (Sorted && map.is_live(index)) next_ = entries::after(map.elements(), index);
+        }
+
+        place map_{};
+        std::uint32_t index_ = no_entry, next_ = no_entry;
+    };
+
+    [[nodiscard]] iterator begin() const { return iterator(*this); }
+    [[nodiscard]] iterator end() const { return {}; }
+
+    [[nodiscard]] guard<V> at(key_argument<K> key) const { return value_at(index_of(key)); }
+    [[nodiscard]] std::optional<guard<V>> find(key_argument<K> key) const {
+        const std::uint32_t index = entries::find(elements(), key);
+        if (index == no_entry) return std::nullopt;
+        return value_at(index);
+    }
+    /// Inserts `V{}` under a missing key.
+    guard<V> operator[](key_argument<K> key) const {
+        const std::uint32_t index = entries::find(elements(), key);
+        return value_at(index != no_entry ? index : add({std::in_place, key}));
+    }
+
+    /// These return the value's guard.
+    guard<V> insert_or_assign(key_argument<K> key, V value) const {
+        const std::uint32_t index = entries::find(elements(), key);
+        if (index == no_entry) return value_at(add({std::in_place, key, std::move(value)}));
+        const guard<V> target = value_at(index);
+        overwrite(place_of(target), slot_type_of<V>, {std::addressof(value)});
+        return target;
+    }
+    guard<V> insert_or_assign(key_argument<K> key, detached<V>&& value) const {
+        return store_detached(place_of(*this), value, [&](incoming held) {
+            transaction both(detail::begin(place_of(*this)));
+            const std::uint32_t index = entries::find(elements(), key);
+            const guard<V> target = value_at(index != no_entry ? index : add({std::in_place, key, stand_in(*value)}));
+            overwrite(place_of(target), slot_type_of<V>, held);
+            both.commit();
+            return target;
+        });
+    }
+
+    /// These return how many they erased.
+    std::size_t erase(key_argument<K> key) const {
+        const std::uint32_t index = entries::find(elements(), key);
+        if (index == no_entry) return 0;
+        erase_at(index);
+        return 1;
+    }
+    /// The predicate takes a key and a value, as a pair or as two arguments.
+    template <class Predicate>
+    std::size_t erase_if(Predicate is_erased) const {
+        std::vector<std::uint32_t> erased;
+        for (auto item = (*this)->begin(); item != (*this)->end(); ++item) {
+            if constexpr (std::is_invocable_v<Predicate&, const K&, const V&>) {
+                if (is_erased(item->first, item->second)) erased.push_back(item.entry_index());
+            } else if (is_erased(*item)) {
+                erased.push_back(item.entry_index());
+            }
+        }
+        transaction all(detail::begin(place_of(*this)));
+        for (const std::uint32_t index : erased) erase_at(index);
+        all.commit();
+        return erased.size();
+    }
+    void clear() const { this->set(map_type()); }
+
+    detached<V> remove(key_argument<K> key) const {
+        const std::uint32_t index = index_of(key);
+        const guard<V> target = value_at(index);
+        transaction both(detail::begin(place_of(*this)));
+        detached<V> removed = static_cast<const guard_base<V>&>(target).exchange(stand_in(*target));
+        erase_at(index);
+        both.commit();
+        return removed;
+    }
+
+private:
+    // Holds a transferred value's place for a moment.
+    static V stand_in([[maybe_unused]] const V& value) {
+        if constexpr (std::is_default_constructible_v<V>) {
+            return V();
+        } else {
+            return value;
+        }
+    }
+
+    [[nodiscard]] container whole() const noexcept {
+        return {place_of(*this), slot_type_of<map_type>, stored<map_type>::target()};
+    }
+    [[nodiscard]] const block* elements() const { return access::block_of(**this); }
+    [[nodiscard]] bool is_live(std::uint32_t index) const {
+        const block* map = elements();
+        return map != nullptr && index < map->count && entries::at(map, index).has_value();
+    }
+    [[nodiscard]] std::uint32_t index_of(key_argument<K> key) const {
+        const std::uint32_t index = entries::find(elements(), key);
+        if (index == no_entry) throw_missing_key();
+        return index;
+    }
+    [[nodiscard]] guard<V> value_at(std::uint32_t index) const {
+        const block* map = elements();
+        const entry& found = entries::at(map, index);
+        return part_guard(element_place(place_of(*this), map, index), found, (*found).second,
+                          tag_stride + stored<K>::stride);
+    }
+    std::uint32_t add(entry&& live) const { return insert_entry(whole(), &live); }
+    void erase_at(std::uint32_t index) const {
+        entry dead;
+        erase_entry(whole(), index, &dead);
+    }
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <tenure/detail/stored_declared.hpp>
+
+namespace tenure {
+
+namespace detail {
+struct opener;
+
+struct migration_step {
+    const root_type* from = nullptr;
+    const root_type* to = nullptr;
+    std::function<block*(block* old_root)> run;
+};
+
+template <class>
+struct migration_signature;
+template <class New, class Old>
+struct migration_signature<std::function<New(Old)>> {
+    using from = std::remove_cvref_t<Old>;
+    using to = std::remove_cvref_t<New>;
+    using argument = std::conditional_t<std::is_lvalue_reference_v<Old>, Old, from&&>;
+};
+}  // namespace detail
+
+/// A function from an old root type to a newer one, for `open`. Its argument's type must be spelled out.
+class migration {
+public:
+    template <class Function>
+        requires(!std::is_same_v<Function, migration>)
+    explicit migration(Function function) {
+        using signature = detail::migration_signature<decltype(std::function(function))>;
+        using old_root = typename signature::from;
+        using new_root = typename signature::to;
+        step_ = {&detail::root_type_of<old_root>, &detail::root_type_of<new_root>,
+                 [function = std::move(function)](detail::block* old) mutable {
+                     auto& root = *detail::elements_in<old_root>(old);
+                     return detail::make_single<new_root>(function(static_cast<typename signature::argument>(root)));
+                 }};
+    }
+
+private:
+    friend struct detail::opener;
+
+    detail::migration_step step_;
+};
+
+}  // namespace tenure

@@ -1,0 +1,138 @@
+#include "heap/change_index.hpp"
+
+#include <algorithm>
+
+namespace tenure::detail {
+namespace {
+
+std::uint64_t size_bytes_of(const operation& overwrite) noexcept {
+    return overwrite.what == operation::of::scalar ? overwrite.count
+                                                   : std::uint64_t{overwrite.count} * overwrite.type->stride;
+}
+
+bool is_overwrite(const operation& done) noexcept {
+    return done.what == operation::of::scalar || done.what == operation::of::overwrite;
+}
+
+void add_splices(const operation& done, std::uint64_t stride, std::vector<splice>& splices) {
+    if (is_overwrite(done)) {
+        splices.push_back({done.at.index * stride + done.at.slot_offset, size_bytes_of(done), size_bytes_of(done)});
+    } else if (done.what == operation::of::permute) {
+        for (const index_pair pair : done.more->swaps) {
+            splices.push_back({pair.first * stride, stride, stride});
+            splices.push_back({pair.second * stride, stride, stride});
+        }
+    } else {
+        run single{};
+        std::uint64_t gone = 0;
+        for (const run part : done.runs(single)) {
+            if (done.what == operation::of::insert) {
+                splices.push_back({part.first * stride, part.count * stride, 0});
+            } else {
+                splices.push_back({(part.first - gone) * stride, 0, part.count * stride});
+                gone += part.count;
+            }
+        }
+    }
+}
+
+}  // namespace
+
+void change_index::build() {
+    if (built_) return;
+    edited_.clear();
+    dirty_.clear();
+    for (std::size_t at = 0; at < commit_.operations; ++at) {
+        const operation& done = commit_.operation_at(at);
+        if (done.at.id == allocation_id::none) continue;
+        edited_[done.at.id].operations.push_back(&done);
+        for (allocation_id id = done.at.id; id != allocation_id::none;) {
+            const entry* known = file_.allocations().find_live(id);
+            if (known == nullptr || !dirty_.insert(id).second) break;
+            shared_is_dirty_ = shared_is_dirty_ || known->shared;
+            id = known->shared ? allocation_id::none : known->parent;
+            parents_.insert(id);
+        }
+    }
+    built_ = true;
+}
+
+bool change_index::was_born(allocation_id id) const noexcept {
+    return file_.allocations()[id].stamp > commit_.first_stamp;
+}
+
+std::uint64_t change_index::stride_of(allocation_id id) const noexcept {
+    return file_.allocations().type_of(file_.allocations()[id]).element->stride;
+}
+
+std::span<const operation* const> change_index::operations_on(allocation_id id) {
+    build();
+    const auto found = edited_.find(id);
+    if (found == edited_.end()) return {};
+    return found->second.operations;
+}
+
+std::span<const splice> change_index::splices_of(allocation_id id) {
+    if (operations_on(id).empty()) return {};
+    edited& found = edited_.at(id);
+    if (!found.splices) {
+        std::vector<splice> in_sequence;
+        for (const operation* done : found.operations) add_splices(*done, stride_of(id), in_sequence);
+        found.splices = net_effect(in_sequence);
+    }
+    return *found.splices;
+}
+
+std::size_t change_index::count_before(const block* elements) {
+    std::uint64_t size_bytes = elements->count * stride_of(elements->id);
+    for (const splice& change : splices_of(elements->id)) size_bytes += change.removed - change.inserted;
+    return static_cast<std::size_t>(size_bytes / stride_of(elements->id));
+}
+
+bool change_index::slot_changed(const place& where, std::uint32_t stride) {
+    if (was_born(where.id)) return true;
+    const std::uint64_t start = where.index * stride_of(where.id) + where.slot_offset;
+    const std::span<const splice> splices = splices_of(where.id);
+    const auto next = std::ranges::partition_point(
+        splices, [&](const splice& change) { return change.offset + change.inserted <= start; });
+    return next != splices.end() && next->offset < start + stride;
+}
+
+bool change_index::may_have_changed_below(allocation_id id) {
+    build();
+    return shared_is_dirty_ || parents_.contains(id);
+}
+
+// A shared target has no one owner to pass its dirt up to, so where one is dirty this has to look for it.
+bool change_index::changed_below(const value_span& values) {
+    build();
+    bool found = false;
+    std::unordered_set<allocation_id> entered;
+    each_descendant(values, [&](const block* child, const block_type& type) {
+        found = found || dirty_.contains(child->id);
+        if (found || !shared_is_dirty_) return false;
+        return type.role != block_role::shared || (!clean_shared_.contains(child->id) && entered.insert(child->id).second);
+    });
+    if (!found) clean_shared_.merge(entered);
+    return found;
+}
+
+std::optional<std::vector<block*>> change_index::former_blocks(const place& handle) {
+    std::vector<block*> former;
+    if (!slot_changed(handle, pointer_stride)) return former;
+    if (was_born(handle.id)) return std::nullopt;
+    for (const operation* done : operations_on(handle.id)) {
+        if (!is_overwrite(*done)) return std::nullopt;
+        const site& at = done->at;
+        if (at.index != handle.index || at.slot_offset > handle.slot_offset ||
+            at.slot_offset + size_bytes_of(*done) <= handle.slot_offset) {
+            continue;
+        }
+        if (size_bytes_of(*done) != pointer_stride || !done->out || !done->out->filled) return std::nullopt;
+        former.push_back(nullptr);
+        each_child({*done->type, done->out->values(), 1}, [&](block* old, const block_type&) { former.back() = old; });
+    }
+    return former;
+}
+
+}  // namespace tenure::detail

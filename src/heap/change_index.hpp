@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "heap/heap.hpp"
+#include "heap/splices.hpp"
+
+namespace tenure::detail {
+
+/// A finished commit's operations by allocation. It is built when the first question is asked.
+class change_index {
+public:
+    change_index(heap& file, const commit_record& commit) noexcept : file_(file), commit_(commit) {}
+
+    /// Whether a valid place is one of this file's.
+    [[nodiscard]] bool covers(const place& where) const noexcept { return where.file->owner == &file_; }
+    [[nodiscard]] const block_type& type_of(const block* elements) const noexcept {
+        return file_.allocations().type_of(file_.allocations()[elements->id]);
+    }
+
+    [[nodiscard]] std::span<const operation* const> operations_on(allocation_id id);
+    /// Their net effect, in bytes of slots.
+    [[nodiscard]] std::span<const splice> splices_of(allocation_id id);
+    [[nodiscard]] std::size_t count_before(const block* elements);
+
+    [[nodiscard]] bool slot_changed(const place& where, std::uint32_t stride);
+    /// Whether anything that the values own changed.
+    [[nodiscard]] bool changed_below(const value_span& values);
+    [[nodiscard]] bool may_have_changed_below(allocation_id id);
+
+    /// What a handle pointed at before each time that it was overwritten. Nothing if that cannot be told.
+    [[nodiscard]] std::optional<std::vector<block*>> former_blocks(const place& handle);
+
+private:
+    struct edited {
+        std::vector<const operation*> operations;
+        std::optional<std::vector<splice>> splices;
+    };
+
+    void build();
+    [[nodiscard]] bool was_born(allocation_id id) const noexcept;
+    [[nodiscard]] std::uint64_t stride_of(allocation_id id) const noexcept;
+
+    heap& file_;
+    const commit_record& commit_;
+    bool built_ = false;
+    std::unordered_map<allocation_id, edited> edited_;
+    std::unordered_set<allocation_id> dirty_;    ///< The edited, and their unique owners at any height.
+    std::unordered_set<allocation_id> parents_;  ///< Of the dirty.
+    bool shared_is_dirty_ = false;
+    std::unordered_set<allocation_id> clean_shared_;
+};
+
+}  // namespace tenure::detail
