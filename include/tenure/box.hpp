@@ -43,7 +43,9 @@ public:
     void swap(box& other) noexcept { std::swap(block_, other.block_); }
     friend void swap(box& left, box& right) noexcept { left.swap(right); }
 
-    friend bool operator==(const box& left, const box& right) { return left && right ? *left == *right : !left && !right; }
+    friend bool operator==(const box& left, const box& right) {
+        return left && right ? *left == *right : !left && !right;
+    }
     friend bool operator==(const box& left, std::nullptr_t) noexcept { return !left; }
 
 private:

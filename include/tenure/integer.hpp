@@ -65,7 +65,8 @@ public:
     }
     friend integer operator-(const integer& left, const integer& right) {
         std::int64_t difference = 0;
-        if (are_small(left, right) && !__builtin_sub_overflow(left.small_, right.small_, &difference)) return difference;
+        if (are_small(left, right) && !__builtin_sub_overflow(left.small_, right.small_, &difference))
+            return difference;
         return calculate(left, '-', right);
     }
     friend integer operator*(const integer& left, const integer& right) {

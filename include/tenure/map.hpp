@@ -180,7 +180,8 @@ detail::ordering_of<V> operator<=>(const sorted_map<K, V>& left, const sorted_ma
         if (order != 0) return order <=> 0;
         return detail::three_way{}(one.second, other.second);
     };
-    return std::lexicographical_compare_three_way(left.begin(), left.end(), right.begin(), right.end(), by_key_and_value);
+    return std::lexicographical_compare_three_way(left.begin(), left.end(), right.begin(), right.end(),
+                                                  by_key_and_value);
 }
 
 /// As `std::erase_if`.
@@ -201,8 +202,9 @@ struct stored<basic_map<K, V, Sorted>>
     : stored_handle<basic_map<K, V, Sorted>, Sorted ? kind::sorted_map : kind::map, K, V> {
     static const block_type& target() noexcept {
         using entries = map_entries<K, V, Sorted>;
-        static constexpr block_type type{block_role::sequence, entries::type.memory, &slot_type_of<map_entry<K, V>>,
-                                         &entries::type,       &entries::decode,     &hooks<basic_map<K, V, Sorted>>::name};
+        static constexpr block_type type{
+            block_role::sequence, entries::type.memory, &slot_type_of<map_entry<K, V>>,
+            &entries::type,       &entries::decode,     &hooks<basic_map<K, V, Sorted>>::name};
         return type;
     }
 };

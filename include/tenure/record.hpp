@@ -14,52 +14,59 @@
 #define TENURE_PARTIAL_RECORD(Type, ...) TENURE_DETAIL_RECORD(Type, true, __VA_ARGS__)
 
 /// Stores the names of enumerators, so that tools show them and later versions may renumber them.
-#define TENURE_ENUM(Type, ...)                                                                                  \
-    [[maybe_unused]] constexpr auto tenure_enumeration(::tenure::detail::tag<Type>) {                           \
-        return ::tenure::detail::make_enumeration(#Type TENURE_DETAIL_EACH(TENURE_DETAIL_ENUMERATOR, Type, __VA_ARGS__)); \
+#define TENURE_ENUM(Type, ...)                                                        \
+    [[maybe_unused]] constexpr auto tenure_enumeration(::tenure::detail::tag<Type>) { \
+        return ::tenure::detail::make_enumeration(                                    \
+            #Type TENURE_DETAIL_EACH(TENURE_DETAIL_ENUMERATOR, Type, __VA_ARGS__));   \
     }
 
 /// Older files call this field `old_name`. A field may have several.
-#define TENURE_RENAMED(Type, old_name, new_name)                          \
-    static_assert(std::is_member_pointer_v<decltype(&Type::new_name)>);   \
+#define TENURE_RENAMED(Type, old_name, new_name)                        \
+    static_assert(std::is_member_pointer_v<decltype(&Type::new_name)>); \
     TENURE_DETAIL_FORMER_FIELD(Type, #old_name, #new_name)
 
 /// Older files have this field, and opening one may free it.
 #define TENURE_DROPPED(Type, old_name) TENURE_DETAIL_FORMER_FIELD(Type, #old_name, "")
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
-#define TENURE_DETAIL_RECORD(Type, partial, ...)                                                                  \
-    [[maybe_unused]] constexpr auto tenure_record(::tenure::detail::tag<Type>) {                                  \
-        return ::tenure::detail::make_record<Type, partial>(#Type TENURE_DETAIL_EACH(TENURE_DETAIL_FIELD, Type, __VA_ARGS__)); \
-    }                                                                                                             \
-    [[maybe_unused]] inline void tenure_check(::tenure::detail::tag<Type> tenure_type) {                          \
-        ::tenure::detail::check_record(tenure_record(tenure_type));                                               \
-    }                                                                                                             \
-    template <class TenureBase>                                                                                   \
-    auto tenure_guard(::tenure::detail::tag<Type>, TenureBase*) {                                                 \
-        struct tenure_accessors : TenureBase {                                                                    \
-            using TenureBase::TenureBase;                                                                         \
-            TENURE_DETAIL_EACH(TENURE_DETAIL_ACCESSOR, Type, __VA_ARGS__)                                         \
-        };                                                                                                        \
-        return std::type_identity<tenure_accessors>{};                                                            \
+#define TENURE_DETAIL_RECORD(Type, partial, ...)                                         \
+    [[maybe_unused]] constexpr auto tenure_record(::tenure::detail::tag<Type>) {         \
+        return ::tenure::detail::make_record<Type, partial>(                             \
+            #Type TENURE_DETAIL_EACH(TENURE_DETAIL_FIELD, Type, __VA_ARGS__));           \
+    }                                                                                    \
+    [[maybe_unused]] inline void tenure_check(::tenure::detail::tag<Type> tenure_type) { \
+        ::tenure::detail::check_record(tenure_record(tenure_type));                      \
+    }                                                                                    \
+    template <class TenureBase>                                                          \
+    auto tenure_guard(::tenure::detail::tag<Type>, TenureBase*) {                        \
+        struct tenure_accessors : TenureBase {                                           \
+            using TenureBase::TenureBase;                                                \
+            TENURE_DETAIL_EACH(TENURE_DETAIL_ACCESSOR, Type, __VA_ARGS__)                \
+        };                                                                               \
+        return std::type_identity<tenure_accessors>{};                                   \
     }
 
-#define TENURE_DETAIL_FIELD(Type, name)                                                                           \
-    , ::tenure::detail::field<&Type::name, decltype(Type::name),                                                  \
-                              !std::is_const_v<std::remove_reference_t<decltype((std::declval<const Type&>().name))>>>{#name}
+#define TENURE_DETAIL_FIELD(Type, name)                                                              \
+    , ::tenure::detail::field<                                                                       \
+          &Type::name, decltype(Type::name),                                                         \
+          !std::is_const_v<std::remove_reference_t<decltype((std::declval<const Type&>().name))>>> { \
+        #name                                                                                        \
+    }
 
-#define TENURE_DETAIL_ACCESSOR(Type, name)                                                                        \
-    [[nodiscard]] auto name() const {                                                                             \
-        return static_cast<const TenureBase&>(*this).template field<&TenureBase::tenure_target::name>();          \
+#define TENURE_DETAIL_ACCESSOR(Type, name)                                                               \
+    [[nodiscard]] auto name() const {                                                                    \
+        return static_cast<const TenureBase&>(*this).template field<&TenureBase::tenure_target::name>(); \
     }
 
 #define TENURE_DETAIL_ENUMERATOR(Type, name) , ::tenure::detail::make_enumerator(#name, Type::name)
 
-#define TENURE_DETAIL_FORMER_FIELD(Type, old_name, new_name)                                                      \
-    [[maybe_unused]] constexpr auto tenure_former_field(                                                          \
-        ::tenure::detail::tag<Type>,                                                                              \
-        [[maybe_unused]] ::tenure::detail::rank<decltype(tenure_former_field(::tenure::detail::tag<Type>{}, ::tenure::detail::top_rank{}))::position + 1> tenure_rank) \
-        -> ::tenure::detail::ranked_field<decltype(tenure_rank)::value> {                                         \
-        return {{old_name, new_name}};                                                                            \
+#define TENURE_DETAIL_FORMER_FIELD(Type, old_name, new_name)                                                          \
+    [[maybe_unused]] constexpr auto tenure_former_field(                                                              \
+        ::tenure::detail::tag<Type>,                                                                                  \
+        [[maybe_unused]] ::tenure::detail::rank<                                                                      \
+            decltype(tenure_former_field(::tenure::detail::tag<Type>{}, ::tenure::detail::top_rank{}))::position + 1> \
+            tenure_rank)                                                                                              \
+        ->::tenure::detail::ranked_field<decltype(tenure_rank)::value> {                                              \
+        return {{old_name, new_name}};                                                                                \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -75,7 +75,9 @@ struct stored<shared<T>> : stored_handle<shared<T>, kind::shared, T> {
                                          &copy};
         return type;
     }
-    static block* copy(const block* original) { return make_target<T>(std::as_const(*elements_in<T, shared_block>(original))); }
+    static block* copy(const block* original) {
+        return make_target<T>(std::as_const(*elements_in<T, shared_block>(original)));
+    }
 };
 
 }  // namespace detail

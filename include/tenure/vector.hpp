@@ -61,7 +61,9 @@ public:
 
     [[nodiscard]] size_type size() const noexcept { return block_ == nullptr ? 0 : block_->count; }
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
-    [[nodiscard]] size_type capacity() const noexcept { return block_ == nullptr ? 0 : block_->capacity - block_->front; }
+    [[nodiscard]] size_type capacity() const noexcept {
+        return block_ == nullptr ? 0 : block_->capacity - block_->front;
+    }
     [[nodiscard]] T* data() noexcept { return block_ == nullptr ? nullptr : detail::elements_in<T>(block_); }
     [[nodiscard]] const T* data() const noexcept { return const_cast<vector*>(this)->data(); }
 

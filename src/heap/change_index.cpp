@@ -111,7 +111,8 @@ bool change_index::changed_below(const value_span& values) {
     each_descendant(values, [&](const block* child, const block_type& type) {
         found = found || dirty_.contains(child->id);
         if (found || !shared_is_dirty_) return false;
-        return type.role != block_role::shared || (!clean_shared_.contains(child->id) && entered.insert(child->id).second);
+        return type.role != block_role::shared ||
+               (!clean_shared_.contains(child->id) && entered.insert(child->id).second);
     });
     if (!found) clean_shared_.merge(entered);
     return found;

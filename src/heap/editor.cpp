@@ -50,7 +50,8 @@ void editor::refuse_cycle(cell& value, allocation_id host) {
     allocation_id top = allocation_id::none;
     each_child({value.type(), value.values(), value.count()}, [&](block* child, const block_type&) {
         if (top == allocation_id::none) {
-            for (top = host; !table_[top].shared && table_[top].parent != allocation_id::none;) top = table_[top].parent;
+            for (top = host; !table_[top].shared && table_[top].parent != allocation_id::none;)
+                top = table_[top].parent;
         }
         if (child->id == top && !table_[top].shared) {
             throw error(errc::cycle, file_name_, "a detached value cannot be stored inside itself");

@@ -51,7 +51,9 @@ public:
     void roll_back(const mark& to, const std::function<void(cell&)>& refilled) noexcept;
 
     /// Valid after `ledger::prepare`.
-    [[nodiscard]] change_set changes() const noexcept { return {ledger_.created(), edits_, inserted_, ledger_.freed()}; }
+    [[nodiscard]] change_set changes() const noexcept {
+        return {ledger_.created(), edits_, inserted_, ledger_.freed()};
+    }
     [[nodiscard]] std::vector<operation>& operations() noexcept { return operations_; }
     /// After a commit. It destroys what the transaction replaced, unless history has taken the operations.
     void finish() noexcept;

@@ -27,7 +27,9 @@ public:
     void set_limit(std::size_t steps) noexcept;
     void clear() noexcept;
 
-    [[nodiscard]] const stack& operator[](direction way) const noexcept { return way == direction::undo ? undo_ : redo_; }
+    [[nodiscard]] const stack& operator[](direction way) const noexcept {
+        return way == direction::undo ? undo_ : redo_;
+    }
     [[nodiscard]] std::uint64_t latest_serial() const noexcept { return latest_serial_; }
     /// Past the latest if there is no step.
     [[nodiscard]] std::uint64_t oldest_serial() const noexcept;

@@ -19,8 +19,9 @@ void encode_part(const slot_type& type, const void* value, std::uint32_t offset,
 
 }  // namespace
 
-constinit const block_type schema_block_type{
-    block_role::raw, &byte_layout, &byte_slot, nullptr, nullptr, [](const block_type&) { return std::string("schema"); }};
+constinit const block_type schema_block_type{block_role::raw, &byte_layout,
+                                             &byte_slot,      nullptr,
+                                             nullptr,         [](const block_type&) { return std::string("schema"); }};
 
 void encode_slots(const slot_type& type, const void* values, std::size_t count, std::byte* slots) noexcept {
     if (type.encode != nullptr) {

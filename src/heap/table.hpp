@@ -68,7 +68,8 @@ public:
     /// Whether a live allocation's type satisfies `test`, without a look at the allocations.
     template <class Test>
     [[nodiscard]] bool any_type(Test test) const {
-        return std::ranges::any_of(types_, [&](const known_type& t) { return t.live.allocations > 0 && test(*t.type); });
+        return std::ranges::any_of(types_,
+                                   [&](const known_type& t) { return t.live.allocations > 0 && test(*t.type); });
     }
 
     /// While loading: ids below `limit` may come in any order. After it, `list_free_ids`.

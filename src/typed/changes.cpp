@@ -51,7 +51,8 @@ std::vector<index_range> ranges_in(change_index& commit, block* elements) {
         const std::uint64_t inserted = (change.offset + change.inserted + stride - 1) / stride - first;
         const std::uint64_t removed = (inserted * stride - change.inserted + change.removed) / stride;
         scan_to(static_cast<std::size_t>(first));
-        append(ranges, {static_cast<std::size_t>(first), static_cast<std::size_t>(inserted), static_cast<std::size_t>(removed)});
+        append(ranges, {static_cast<std::size_t>(first), static_cast<std::size_t>(inserted),
+                        static_cast<std::size_t>(removed)});
         next = static_cast<std::size_t>(first + inserted);
     }
     scan_to(elements->count);
@@ -99,7 +100,8 @@ std::vector<const void*> changed_entries(change_index& commit, const place& wher
     const auto add_taken_out = [&](const block* from) {
         const block_type& type = commit.type_of(from);
         for (const operation* done : commit.operations_on(from->id)) {
-            if (done->out && done->out->filled && is_map_entry(type, *done->type)) add(type, done->out->values(), done->count);
+            if (done->out && done->out->filled && is_map_entry(type, *done->type))
+                add(type, done->out->values(), done->count);
         }
     };
     const auto former = commit.former_blocks(where);

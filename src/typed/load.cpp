@@ -39,7 +39,8 @@ public:
 
     [[noreturn]] void refuse(const char* problem) override {
         throw error(errc::corrupt, heap_.name(),
-                    fmt::format("in allocation {}, {}; `tenure check` tells more", static_cast<std::uint32_t>(current_), problem));
+                    fmt::format("in allocation {}, {}; `tenure check` tells more", static_cast<std::uint32_t>(current_),
+                                problem));
     }
 
 private:

@@ -1,6 +1,7 @@
 #include "typed/upgrade.hpp"
 
 #include <algorithm>
+#include <tenure/core/error.hpp>
 #include <tenure/schema_difference.hpp>
 
 #include "evolution/convert.hpp"
@@ -72,7 +73,7 @@ auto choose(std::span<const migration_step* const> steps, const schema& stored) 
 }
 
 // The old value lives in a heap of its own, whose end lets go of the shared targets that the new value keeps.
-block* run(const migration_step& step, image state, const schema& stored, const std::string& file_name) {
+block* migrate(const migration_step& step, image state, const schema& stored, const std::string& file_name) {
     convert_to(describe(step.from->describe), state, stored, file_name);
     heap old(journal::in_memory({}), {});
     try {
@@ -102,7 +103,7 @@ void upgrade(heap& file, image state, std::span<const std::byte> stored_schema, 
     for (auto next = choose(steps, stored); next != steps.end(); next = choose(steps, stored)) {
         const migration_step& step = **next;
         steps = {next + 1, steps.end()};
-        block* result = run(step, std::move(state), stored, file.name());
+        block* result = migrate(step, std::move(state), stored, file.name());
         if (step.to == &root) {
             file.plant(result, *root.type);
             return file.start({}, old_ids, leaks);

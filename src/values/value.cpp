@@ -59,7 +59,8 @@ bool value::equals(const value& other) const {
             continue;
         }
         const object& members = right->as_object();
-        same = left->as_object().size() == members.size() && std::ranges::all_of(left->as_object(), [&](const auto& member) {
+        same = left->as_object().size() == members.size() &&
+               std::ranges::all_of(left->as_object(), [&](const auto& member) {
                    const auto found = members.find(member.first);
                    return found != members.end() && is_alike(member.second, found->second);
                });

@@ -19,7 +19,7 @@ struct native_type {
 
 struct layout {
     native_type element;
-    std::uint32_t header_bytes;        ///< Where the elements' room begins. What follows `block` starts as zeros.
+    std::uint32_t header_bytes;       ///< Where the elements' room begins. What follows `block` starts as zeros.
     void (*finish)(block*) noexcept;  ///< Ends what a longer header holds. May be null.
     /// Whether an edit may move the elements before it. Otherwise they stay where they are, as in a `std::vector`.
     bool moves_shorter_side = false;

@@ -16,7 +16,7 @@ struct place {
     std::uint32_t index;
     std::uint32_t native_offset;  ///< In the element.
     std::uint32_t slot_offset;    ///< In the element's slot.
-    std::uint32_t payload;  ///< The slot offset just past the innermost tag whose alternative it lies in, or 0.
+    std::uint32_t payload;        ///< The slot offset just past the innermost tag whose alternative it lies in, or 0.
 };
 
 /// Consecutive elements.

@@ -31,8 +31,8 @@ struct recovery {
 
 struct stats {
     std::uint64_t file_bytes = 0;
-    std::uint64_t journal_bytes = 0;  ///< Written for commits since opening.
-    std::uint64_t written_bytes = 0;  ///< All writes since opening: commits, cleaning and headers.
+    std::uint64_t journal_bytes = 0;      ///< Written for commits since opening.
+    std::uint64_t written_bytes = 0;      ///< All writes since opening: commits, cleaning and headers.
     std::uint64_t reclaimable_bytes = 0;  ///< About what `compact` would take off `file_bytes`.
 };
 

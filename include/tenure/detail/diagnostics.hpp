@@ -30,7 +30,8 @@ void refuse_to_store() {
     } else if constexpr (standard_map<T>) {
         static_assert(never<T>, "a standard map cannot be stored: use tenure::map or tenure::sorted_map");
     } else if constexpr (standard_container<T>) {
-        static_assert(never<T>, "std::vector and its kin cannot be stored: use tenure::vector (for a set, tenure::map)");
+        static_assert(never<T>,
+                      "std::vector and its kin cannot be stored: use tenure::vector (for a set, tenure::map)");
     } else if constexpr (std::is_pointer_v<T> || smart_pointer<T>) {
         static_assert(never<T>, "a pointer cannot be stored: use tenure::box, tenure::shared or an index");
     } else if constexpr (std::is_array_v<T>) {
@@ -40,14 +41,16 @@ void refuse_to_store() {
     } else if constexpr (std::is_arithmetic_v<T>) {
         static_assert(never<T>, "this number differs between processors: use double or tenure::integer");
     } else {
-        static_assert(never<T>, "this type cannot be stored: list its fields in TENURE_RECORD, or specialise stored_as");
+        static_assert(never<T>,
+                      "this type cannot be stored: list its fields in TENURE_RECORD, or specialise stored_as");
     }
 }
 
 /// Refuses what no later `TENURE_RECORD` could make storable. The rest is checked when a file is opened.
 template <class T, bool Mutable>
 void check_field() {
-    static_assert(!Mutable, "a mutable member cannot be stored: remove `mutable`, or omit it from TENURE_PARTIAL_RECORD");
+    static_assert(!Mutable,
+                  "a mutable member cannot be stored: remove `mutable`, or omit it from TENURE_PARTIAL_RECORD");
     if constexpr (standard_text<T> || standard_container<T> || std::is_pointer_v<T> || smart_pointer<T>) {
         if constexpr (!converted<T>) refuse_to_store<T>();
     }
@@ -86,7 +89,8 @@ void check_record_lifetime() {
 
 template <class K, bool IsKey>
 void check_key() {
-    static_assert(IsKey, "a map's key must be a scalar, string or integer, or an array, pair, tuple or record of these");
+    static_assert(IsKey,
+                  "a map's key must be a scalar, string or integer, or an array, pair, tuple or record of these");
 }
 
 }  // namespace tenure::detail

@@ -127,7 +127,8 @@ public:
     guard_for& operator=(const guard_for&) & = default;
     template <class Other>
     void operator=(const Other& /*source*/) const&& {
-        static_assert(detail::never<Other>, "assigning to a temporary guard stores nothing: use a.set(value) or a.set(*b)");
+        static_assert(detail::never<Other>,
+                      "assigning to a temporary guard stores nothing: use a.set(value) or a.set(*b)");
     }
 };
 

@@ -79,12 +79,16 @@ struct map_entries {
     using entry = map_entry<K, V>;
 
     static const layout& memory() noexcept { return layout_of<entry, map_block, &destroy_index>; }
-    static entry& at(const block* map, std::uint32_t index) noexcept { return elements_in<entry, map_block>(map)[index]; }
+    static entry& at(const block* map, std::uint32_t index) noexcept {
+        return elements_in<entry, map_block>(map)[index];
+    }
     static const map_block& header(const block* map) noexcept { return *static_cast<const map_block*>(map); }
 
     static bool is_live(const void* one) noexcept { return static_cast<const entry*>(one)->has_value(); }
     static const K& key_of(const void* one) noexcept { return (**static_cast<const entry*>(one)).first; }
-    static std::uint64_t hash(const void* one, std::uint64_t seed) noexcept { return stored<K>::hash(key_of(one), seed); }
+    static std::uint64_t hash(const void* one, std::uint64_t seed) noexcept {
+        return stored<K>::hash(key_of(one), seed);
+    }
     static int compare(const void* left, const void* right) noexcept {
         return stored<K>::compare(key_of(left), key_of(right));
     }

@@ -70,7 +70,8 @@ void copy_elements(block* to, const block* from) {
         std::uninitialized_copy_n(source, from->count, target);
         to->count = from->count;
     } else {
-        for (; to->count < from->count; ++to->count) ::new (static_cast<void*>(target + to->count)) T(source[to->count]);
+        for (; to->count < from->count; ++to->count)
+            ::new (static_cast<void*>(target + to->count)) T(source[to->count]);
     }
 }
 

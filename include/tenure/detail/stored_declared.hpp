@@ -99,7 +99,8 @@ struct stored_record<record_declaration<T, Partial, Fields...>>
     template <auto Member>
     static constexpr std::size_t index_of = [] {
         std::size_t index = 0;
-        static_cast<void>(((std::is_same_v<member_reach<Member>, member_reach<Fields::member>> || (++index, false)) || ...));
+        static_cast<void>(
+            ((std::is_same_v<member_reach<Member>, member_reach<Fields::member>> || (++index, false)) || ...));
         return index;
     }();
     static constexpr std::size_t field_count = sizeof...(Fields);
@@ -121,8 +122,8 @@ struct stored_record<record_declaration<T, Partial, Fields...>>
             for (std::size_t at = 0; at != field_count; ++at) named[at].name = declared.field_names[at];
             return named;
         }();
-        static constexpr auto former =
-            former_fields_of<T>(std::make_index_sequence<decltype(tenure_former_field(tag<T>{}, top_rank{}))::position>{});
+        static constexpr auto former = former_fields_of<T>(
+            std::make_index_sequence<decltype(tenure_former_field(tag<T>{}, top_rank{}))::position>{});
         static constexpr description type{.kind = kind::record,
                                           .stride = product::stride,
                                           .members = members,

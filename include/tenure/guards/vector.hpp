@@ -115,7 +115,9 @@ private:
         return size - count();
     }
     void shrink(std::size_t size) const { erase(size, count() - size); }
-    void append_all(vector<T> values) const { detail::insert(whole(), count(), {values.data(), nullptr, values.size()}); }
+    void append_all(vector<T> values) const {
+        detail::insert(whole(), count(), {values.data(), nullptr, values.size()});
+    }
     guard<T> add(std::size_t index, incoming value) const { return guard<T>(detail::insert(whole(), index, value)); }
 };
 
