@@ -1,0 +1,2 @@
+tenure_test(evolution_test conversion_test.cpp migration_test.cpp rules_test.cpp)
+target_link_libraries(evolution_test PRIVATE test_samples)

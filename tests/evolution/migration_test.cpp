@@ -1,0 +1,190 @@
+// Migration functions, and upgrades that do not get to finish.
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "evolution/versions.hpp"
+
+using support::long_text;
+
+namespace {
+
+struct V1 {
+    tenure::vector<tenure::string> lines;
+};
+TENURE_RECORD(V1, lines)
+
+struct V2 {
+    tenure::string text;
+};
+TENURE_RECORD(V2, text)
+
+struct V3 {
+    tenure::map<tenure::string, std::int32_t> lengths;
+};
+TENURE_RECORD(V3, lengths)
+
+/// Follows from `V3` by the rules alone.
+struct V4 {
+    tenure::sorted_map<tenure::string, std::int64_t> lengths;
+    std::int32_t revision = 4;
+};
+TENURE_RECORD(V4, lengths, revision)
+
+/// Follows from `V1` by the rules alone, and takes more room.
+struct Wider {
+    tenure::vector<std::optional<tenure::string>> lines;
+};
+TENURE_RECORD(Wider, lines)
+
+V2 join(const V1& old) {
+    V2 joined;
+    for (const tenure::string& line : old.lines) joined.text.append(line);
+    return joined;
+}
+
+V3 measure(const V2& old) { return {{{old.text, static_cast<std::int32_t>(old.text.size())}}}; }
+
+V4 revise(const V3& old) {
+    V4 revised{.revision = 40};
+    for (const auto& [text, length] : old.lengths) revised.lengths[text] = length;
+    return revised;
+}
+
+V1 numbered_lines(int count) {
+    V1 made;
+    for (int line = 0; line < count; ++line) made.lines.push_back(long_text(line));
+    return made;
+}
+
+TEST_F(Evolution, AChainOfMigrationsStartsAtTheStoredVersion) {
+    const auto to_version_4 = [&] {
+        return upgrade<V4>(tenure::migration(join), tenure::migration(measure), tenure::migration(revise));
+    };
+    store(V1{{long_text(1), "!"}});
+    EXPECT_EQ(to_version_4().lengths.at(long_text(1) + '!'), 40);
+    store(V2{"two"});
+    EXPECT_EQ(to_version_4().lengths.at("two"), 3);
+    EXPECT_EQ(to_version_4().lengths.at("two"), 3);
+    EXPECT_EQ(tenure::check(path).allocations, 2U);
+}
+
+TEST_F(Evolution, AMigrationForTheStoredTypesGoesBeforeTheRules) {
+    store(V3{{{"three", 5}}});
+    EXPECT_EQ(upgrade<V4>(tenure::migration(revise)).revision, 40);
+    store(V3{{{"three", 5}}});
+    EXPECT_EQ(upgrade<V4>().revision, 4);
+}
+
+TEST_F(Evolution, TheRulesLeadToAMigration) {
+    store(V1{{"one"}});
+    const auto first_line = [](const Wider& old) { return V2{old.lines.at(0).value()}; };
+    EXPECT_EQ(upgrade<V2>(tenure::migration(first_line)).text, "one");
+}
+
+TEST_F(Evolution, ANewFileNeedsNoMigration) { EXPECT_EQ(upgrade<V4>(tenure::migration(revise)).revision, 4); }
+
+TEST_F(Evolution, AFileThatNoMigrationFitsIsRefused) {
+    store(V1{{"one"}});
+    EXPECT_SAYS(refusal<V3>(tenure::migration(measure)), "/lines: stored vector<string>, expected nothing");
+}
+
+TEST_F(Evolution, AReadOnlyOpenMigratesInMemory) {
+    store(V1{{"one", "two"}});
+    const std::string before = support::read_file(path);
+    EXPECT_EQ(tenure::open<V2>(path, {.read_only = true}, tenure::migration(join))->text, "onetwo");
+    EXPECT_TRUE(support::read_file(path) == before);
+}
+
+TEST_F(Evolution, AnExceptionInAMigrationLeavesTheOldFile) {
+    store(numbered_lines(3));
+    const std::string before = support::read_file(path);
+    const auto fail = [](const V2&) -> V3 { throw std::domain_error("no"); };
+    EXPECT_THROW((void)tenure::open<V3>(path, {}, tenure::migration(join), tenure::migration(fail)), std::domain_error);
+    EXPECT_TRUE(support::read_file(path) == before);
+    EXPECT_EQ(tenure::open<V1>(path)->lines, numbered_lines(3).lines);
+}
+
+TEST_F(Evolution, AnUpgradeHoldsTheLockAndKeepsTheFile) {
+    store(numbered_lines(3));
+    std::filesystem::create_hard_link(path, folder / "link");
+    upgrade<V2>(tenure::migration([&](const V1& old) {
+        EXPECT_EQ(support::failure_of([&] { (void)tenure::open<V1>(path); }), tenure::errc::locked);
+        return join(old);
+    }));
+    EXPECT_TRUE(std::filesystem::equivalent(path, folder / "link"));
+}
+
+/// Upgrades in a child process, which can be killed or given a size limit.
+class InterruptedUpgrade : public Evolution, public testing::WithParamInterface<bool> {
+protected:
+    static constexpr int lines = 10'000;
+
+    pid_t start(rlim_t most_bytes = RLIM_INFINITY) {
+        support::write_file(path, old_file_);
+        const pid_t child = fork();
+        if (child != 0) return child;
+        const rlimit limit{most_bytes, most_bytes};
+        if (most_bytes != RLIM_INFINITY) setrlimit(RLIMIT_FSIZE, &limit);
+        std::signal(SIGXFSZ, SIG_IGN);
+        const auto failure = support::failure_of([&] {
+            const auto by_hand = [](const V1& old) { return Wider{{old.lines.begin(), old.lines.end()}}; };
+            (GetParam() ? tenure::open<Wider>(path, {}, tenure::migration(by_hand)) : tenure::open<Wider>(path))
+                .close();
+        });
+        _exit(failure ? static_cast<int>(*failure) : 0);
+    }
+
+    static int wait_for(pid_t child) {
+        int status = 0;
+        waitpid(child, &status, 0);
+        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    }
+
+    /// Either way, the file must be whole.
+    bool is_upgraded() {
+        EXPECT_TRUE(tenure::check(path).clean());
+        const auto refused = support::failure_of([&] { (void)tenure::open<V1>(path, {.read_only = true}); });
+        const auto file = tenure::open<Wider>(path, {.read_only = true});
+        EXPECT_TRUE(std::ranges::equal(file->lines, original_.lines, {}, [](const auto& line) { return *line; }));
+        return refused == tenure::errc::schema_mismatch;
+    }
+
+    V1 original_ = numbered_lines(lines);
+    std::string old_file_ = (store(original_), support::read_file(path));
+};
+
+TEST_P(InterruptedUpgrade, AKillLeavesOneVersionWhole) {
+    const auto began = std::chrono::steady_clock::now();
+    ASSERT_EQ(wait_for(start()), 0);
+    const auto whole_upgrade = std::chrono::steady_clock::now() - began;
+    EXPECT_TRUE(is_upgraded());
+    for (int moment = 0; moment < 12; ++moment) {
+        const pid_t child = start();
+        ASSERT_GT(child, 0);
+        std::this_thread::sleep_for(whole_upgrade * moment / 12);
+        kill(child, SIGKILL);
+        const bool finished = wait_for(child) == 0;
+        EXPECT_TRUE(is_upgraded() || !finished);
+    }
+}
+
+TEST_P(InterruptedUpgrade, AFullDiskLeavesTheOldVersion) {
+    int refusals = 0;
+    for (rlim_t room = 0; wait_for(start(old_file_.size() + room)) != 0; room = 2 * room + 50'000) {
+        ASSERT_LT(room, rlim_t{1} << 30);
+        EXPECT_EQ(wait_for(start(old_file_.size() + room)), static_cast<int>(tenure::errc::disk_full));
+        EXPECT_FALSE(is_upgraded());
+        ++refusals;
+    }
+    EXPECT_GT(refusals, 0);
+    EXPECT_TRUE(is_upgraded());
+}
+
+INSTANTIATE_TEST_SUITE_P(ByRulesAndByFunction, InterruptedUpgrade, testing::Bool());
+
+}  // namespace
