@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <tenure/core/error.hpp>
-#include <tenure/schema_difference.hpp>
 
 #include "evolution/convert.hpp"
+#include "evolution/route.hpp"
 #include "schema/encoding.hpp"
 #include "schema/slots.hpp"
 #include "typed/load.hpp"
@@ -62,14 +62,12 @@ std::vector<allocation_id> convert_to(const described& expected, image& state, c
     return convert(state, stored, expected.types, defaults, file_name);
 }
 
-// The one that starts from these very types; or else the first whose types they become with no code and no loss.
-auto choose(std::span<const migration_step* const> steps, const schema& stored) {
-    const auto source_of = [](const migration_step* step) { return describe(step->from->describe).types; };
-    const auto exact = std::ranges::find(steps, stored, source_of);
-    if (exact != steps.end()) return exact;
-    return std::ranges::find_if(steps, [&](const migration_step* step) {
-        return std::ranges::all_of(differences(stored, source_of(step)), &schema_difference::automatic);
-    });
+std::vector<migration_types> types_of(std::span<const migration_step* const> steps) {
+    std::vector<migration_types> chain;
+    for (const migration_step* step : steps) {
+        chain.push_back({describe(step->from->describe).types, describe(step->to->describe).types});
+    }
+    return chain;
 }
 
 // The old value lives in a heap of its own, whose end lets go of the shared targets that the new value keeps.
@@ -100,9 +98,8 @@ void upgrade(heap& file, image state, std::span<const std::byte> stored_schema, 
     const std::vector<allocation_id> old_ids = ids_in(state);
     const std::uint64_t leaks = old_ids.size() - std::min<std::uint64_t>(count_reached(stored, state), old_ids.size());
     bool migrated = false;
-    for (auto next = choose(steps, stored); next != steps.end(); next = choose(steps, stored)) {
-        const migration_step& step = **next;
-        steps = {next + 1, steps.end()};
+    for (const std::size_t next : choose_migrations(stored, types_of(steps), expected.types, file.name())) {
+        const migration_step& step = *steps[next];
         block* result = migrate(step, std::move(state), stored, file.name());
         if (step.to == &root) {
             file.plant(result, *root.type);

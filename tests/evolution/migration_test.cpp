@@ -41,6 +41,32 @@ struct Wider {
 };
 TENURE_RECORD(Wider, lines)
 
+/// The rules could turn any of these into the next, or `Cents` into `Dollars`, and be wrong by a factor of 100.
+struct Dollars {
+    double price = 0;
+};
+TENURE_RECORD(Dollars, price)
+struct Cents {
+    std::int64_t price = 0;
+};
+TENURE_RECORD(Cents, price)
+struct Unknown {
+    float price = 0;
+};
+TENURE_RECORD(Unknown, price)
+namespace later {
+struct Cents {
+    std::int64_t price = 0;
+    bool taxed = false;
+};
+TENURE_RECORD(Cents, price, taxed)
+}  // namespace later
+
+template <class Result>
+Result in_cents(const Dollars& old) {
+    return {static_cast<std::int64_t>(old.price * 100)};
+}
+
 V2 join(const V1& old) {
     V2 joined;
     for (const tenure::string& line : old.lines) joined.text.append(line);
@@ -84,6 +110,19 @@ TEST_F(Evolution, TheRulesLeadToAMigration) {
     store(V1{{"one"}});
     const auto first_line = [](const Wider& old) { return V2{old.lines.at(0).value()}; };
     EXPECT_EQ(upgrade<V2>(tenure::migration(first_line)).text, "one");
+}
+
+TEST_F(Evolution, AMigrationDoesNotRunAgainOnItsOwnResult) {
+    store(Dollars{2});
+    EXPECT_EQ(upgrade<Cents>(tenure::migration(in_cents<Cents>)).price, 200);
+    EXPECT_EQ(upgrade<later::Cents>(tenure::migration(in_cents<Cents>)).price, 200);
+    store(Cents{200});
+    EXPECT_EQ(upgrade<later::Cents>(tenure::migration(in_cents<later::Cents>)).price, 200);
+}
+
+TEST_F(Evolution, AFileAsNearToOneVersionAsToAnotherIsRefused) {
+    store(Unknown{2});
+    EXPECT_SAYS(refusal<Cents>(tenure::migration(in_cents<Cents>)), "as near to Dollars as to Cents");
 }
 
 TEST_F(Evolution, ANewFileNeedsNoMigration) { EXPECT_EQ(upgrade<V4>(tenure::migration(revise)).revision, 4); }
