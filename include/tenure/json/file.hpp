@@ -1,0 +1,40 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <tenure/dynamic_file.hpp>
+#include <tenure/json/text.hpp>
+#include <vector>
+
+/// Any file as a JSON document. A `pointer` is a JSON Pointer (RFC 6901) into that document: a bad one throws
+/// `errc::malformed`, and one that leads nowhere `errc::not_found`.
+namespace tenure::json {
+
+/// Writes a stored value so that `set` can rebuild it exactly, sharing included.
+[[nodiscard]] std::string dump(const view& stored, const dump_options& settings = {});
+/// The same in pieces. Throws `errc::io` as soon as `out` fails.
+void dump(std::ostream& out, const view& stored, const dump_options& settings = {});
+
+[[nodiscard]] view at(const view& root, std::string_view pointer);
+
+struct part {
+    /// What to append to the holder's pointer, such as "/title". Empty where JSON shows the two as one.
+    std::string pointer;
+    view value;
+};
+
+/// The values that `stored` holds directly, in the order in which `dump` writes them.
+[[nodiscard]] std::vector<part> parts(const view& stored);
+
+// Each edit is one transaction. What does not suit the stored type throws `errc::schema_mismatch` with its pointer.
+// As after any edit, a cycle that the root no longer reaches waits for `collect`.
+
+/// Replaces the value at `pointer`, or adds it under a new key or at the end of a vector.
+void set(dynamic_file& file, std::string_view pointer, const value& content);
+/// Erases an element or an entry, or empties a field that is an optional, box or shared.
+void remove(dynamic_file& file, std::string_view pointer);
+/// Applies a JSON Patch (RFC 6902). A `test` that does not hold throws `errc::test_failed`.
+void patch(dynamic_file& file, const value& operations);
+
+}  // namespace tenure::json

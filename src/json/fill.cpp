@@ -1,0 +1,243 @@
+#include "json/fill.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tenure/json/text.hpp>
+#include <tenure/transaction.hpp>
+#include <vector>
+
+#include "json/mapping.hpp"
+#include "json/messages.hpp"
+#include "json/scalars.hpp"
+#include "schema/path.hpp"
+
+namespace tenure::detail::json {
+namespace {
+
+/// Walks a JSON value and a zero place together, from the top down.
+class filler {
+public:
+    explicit filler(std::string_view pointer) : pointer_(pointer) {}
+
+    void fill(const cursor& root, const value& content) {
+        start(root, content);
+        while (!open_.empty()) {
+            if (!advance(open_.back())) open_.pop_back();
+        }
+        // Only now, so that a `$ref` may come before its `$id`, as it does once a tool has sorted the keys.
+        for (const auto& [place, id] : references_) {
+            const auto target = targets_.find(id);
+            if (target == targets_.end()) fail(fmt::format("no $id in this value matches the $ref {}", id));
+            if (target->second->type() != place->type()) {
+                fail(fmt::format("the $ref {} should be a {}, but its $id is on a {}", id, type_name(*place),
+                                 type_name(*target->second)));
+            }
+            place.set(*target->second);
+        }
+    }
+
+private:
+    /// A place whose parts are being filled from `content`.
+    struct container {
+        cursor place;
+        const value* content;
+        std::size_t next = 0;
+        value::object::const_iterator member{};
+        /// The key of the part in hand; without one, that part is element `next - 1`.
+        std::optional<std::string_view> key{};
+    };
+
+    /// Starts on the next part, if there is one. That may move `top`.
+    bool advance(container& top) {
+        const descriptor& type = top.place->descriptor();
+        const std::size_t index = top.next++;
+        switch (type.kind) {
+            case kind::record:
+                if (index == type.members.size()) return false;
+                top.key = type.members[index].name;
+                if (const value* field = member_of(*top.content, *top.key)) start(top.place[index], *field);
+                return true;
+            case kind::map:
+            case kind::sorted_map: {
+                if (top.member == top.content->as_object().end()) return false;
+                const auto& [key, entry] = *top.member++;
+                top.key = key;
+                const std::optional<cursor> added = keys_.insert(top.place, key);
+                if (!added) fail(key_maker::misfit(*top.place, key));
+                if (top.place->size() == index) fail("an earlier key means the same");
+                start(*added, entry);
+                return true;
+            }
+            case kind::variant:
+            case kind::shared:
+                if (index == 0) start(top.place.value(), *member_of(*top.content, *top.key));
+                return index == 0;
+            default:
+                if (index == top.content->as_array().size()) return false;
+                start(is_nullable(type.kind) ? top.place.value() : top.place[index], top.content->as_array()[index]);
+                return true;
+        }
+    }
+
+    /// Calls itself only to pass through one holder that leaves no trace in the JSON.
+    void start(const cursor& place, const value& content) {
+        const view stored = *place;
+        if (is_nullable(stored.kind()) && content.is_null()) return;
+        switch (stored.kind()) {
+            case kind::value: return place.set_value(content);
+            case kind::record: return start_record(place, content, false);
+            case kind::variant: return start_variant(place, content);
+            case kind::shared: return start_shared(place, content);
+            case kind::map:
+            case kind::sorted_map:
+                require(content.is_object(), place, content);
+                return open_.push_back({place, &content, 0, content.as_object().begin()});
+            case kind::vector:
+                require(content.is_array(), place, content);
+                place.resize(content.as_array().size());
+                return open_.push_back({place, &content});
+            case kind::tuple:
+            case kind::array:
+                require(content.is_array() && content.as_array().size() == stored.size(), place, content);
+                return open_.push_back({place, &content});
+            case kind::optional:
+            case kind::box:
+                if (!brackets_target(stored.schema(), stored.descriptor())) return start(place.emplace(), content);
+                require(content.is_array() && content.as_array().size() == 1, place, content);
+                place.emplace();
+                return open_.push_back({place, &content});
+            default: require(set_scalar(place, content), place, content);
+        }
+    }
+
+    void start_record(const cursor& place, const value& content, bool has_id) {
+        require(content.is_object(), place, content);
+        const view stored = *place;
+        std::size_t known = has_id ? 1 : 0;
+        const member* missing = nullptr;
+        for (const member& field : stored.descriptor().members) {
+            if (member_of(content, field.name) != nullptr) {
+                ++known;
+            } else if (missing == nullptr && !is_nullable(stored.schema()[field.type].kind)) {
+                missing = &field;
+            }
+        }
+        if (known != content.as_object().size()) fail_for_unknown_field(stored, content, has_id);
+        if (missing != nullptr) {
+            fail(fmt::format("expected {}, found an object without its field {} ({})", type_name(stored),
+                             in_quotes(missing->name), stored.schema().name_of(missing->type)));
+        }
+        open_.push_back({place, &content});
+    }
+
+    void fail_for_unknown_field(const view& record, const value& content, bool has_id) const {
+        std::vector<std::string_view> names;
+        for (const member& field : record.descriptor().members) names.push_back(field.name);
+        for (const auto& entry : content.as_object()) {
+            const std::string_view key = entry.first;
+            if ((has_id && key == id_key) || std::find(names.begin(), names.end(), key) != names.end()) continue;
+            fail(fmt::format("{} has no field {}; it has {}", type_name(record), in_quotes(key),
+                             names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
+        }
+    }
+
+    void start_variant(const cursor& place, const value& content) {
+        if (content.is_object() && content.as_object().size() == 1) {
+            const std::string_view name = content.as_object().begin()->first;
+            if (const auto index = alternatives_.find(*place, name)) {
+                place.emplace(*index);
+                return open_.push_back({.place = place, .content = &content, .key = name});
+            }
+        }
+        fail(fmt::format("expected {} (an object whose one key is \"{}\"), found {}", type_name(*place),
+                         fmt::join(alternatives_.of(*place), "\" or \""),
+                         content.is_object() ? "other keys" : summary(content)));
+    }
+
+    void start_shared(const cursor& place, const value& content) {
+        if (const value* reference = member_of(content, reference_key)) {
+            if (content.as_object().size() != 1) fail("a $ref must be the only key of its object");
+            return references_.push_back({place, tenure::json::dump(*reference)});
+        }
+        const value* id = member_of(content, id_key);
+        if (id != nullptr && !targets_.emplace(tenure::json::dump(*id), place).second) {
+            fail(fmt::format("the $id {} is given twice", summary(*id)));
+        }
+        const cursor target = place.emplace();
+        if (member_of(content, target_key) != nullptr) {
+            if (content.as_object().size() != (id != nullptr ? 2 : 1)) fail("only an $id may stand beside a $value");
+            return open_.push_back({.place = place, .content = &content, .key = target_key});
+        }
+        if (merges_target(place->schema(), place->descriptor())) return start_record(target, content, id != nullptr);
+        if (id != nullptr || is_nullable(target->kind())) fail("expected the target under the key $value");
+        start(target, content);
+    }
+
+    void require(bool suits, const cursor& place, const value& content) const {
+        if (!suits) fail(fmt::format("expected {}, found {}", expectation(*place), summary(content)));
+    }
+
+    [[noreturn]] void fail(std::string_view cause) const {
+        std::string pointer(pointer_);
+        for (const container& level : open_) {
+            pointer += path_step(level.key ? *level.key : std::to_string(level.next - 1));
+        }
+        throw error(errc::schema_mismatch, "", fmt::format("at {}: {}", place_name(pointer), cause));
+    }
+
+    std::string_view pointer_;
+    std::vector<container> open_;
+    alternative_names alternatives_;
+    key_maker keys_;
+    std::map<std::string, cursor> targets_;
+    std::vector<std::pair<cursor, std::string>> references_;
+};
+
+/// A key that JSON shows as a string stands as it is, and any other as its JSON text.
+value key_content(const descriptor& type, std::string_view text) {
+    const bool named = std::any_of(type.enumerators.begin(), type.enumerators.end(),
+                                   [&](const enumerator& candidate) { return candidate.name == text; });
+    if (named || type.kind == kind::character) return string(text);
+    try {
+        return tenure::json::parse(text);
+    } catch (const error&) {
+        return string(text);
+    }
+}
+
+}  // namespace
+
+void fill(const cursor& place, const value& content, std::string_view pointer) {
+    place.clear();
+    filler(pointer).fill(place, content);
+}
+
+std::optional<view> key_maker::make(const view& map, std::string_view text) {
+    const type_id type = map.descriptor().members.front().type;
+    auto found = files_.find(type);
+    if (found == files_.end()) {
+        found = files_.emplace(type, dynamic_file::open_in_memory(map.schema().rooted_at(type))).first;
+    }
+    dynamic_file& file = found->second;
+    try {
+        file.transact([&] { fill(file.edit(), key_content(file->descriptor(), text), ""); });
+    } catch (const error& failure) {
+        if (failure.code() != errc::schema_mismatch) throw;
+        return std::nullopt;
+    }
+    return *file;
+}
+
+std::optional<cursor> key_maker::insert(const cursor& map, std::string_view text) {
+    if (has_string_keys(*map)) return map.insert_key(text);
+    const std::optional<view> key = make(*map, text);
+    return key ? std::optional(map.insert_key(*key)) : std::nullopt;
+}
+
+std::string key_maker::misfit(const view& map, std::string_view text) {
+    return fmt::format("expected a key of type {}, found {}",
+                       map.schema().name_of(map.descriptor().members.front().type), in_quotes(text));
+}
+
+}  // namespace tenure::detail::json

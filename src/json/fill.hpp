@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tenure/dynamic_file.hpp>
+#include <tenure/value.hpp>
+
+namespace tenure::detail::json {
+
+/// Replaces the value at `place`, which messages call `pointer`, with what `content` describes. It must run in a
+/// transaction, since it throws `errc::schema_mismatch` wherever it meets a misfit.
+void fill(const cursor& place, const value& content, std::string_view pointer);
+
+/// Turns the keys of JSON objects back into the keys of maps, in small files of their own.
+class key_maker {
+public:
+    /// Empty if `text` is no key of this map's type. It lasts until the next call.
+    std::optional<view> make(const view& map, std::string_view text);
+    /// The value under this key, added if it is missing.
+    std::optional<cursor> insert(const cursor& map, std::string_view text);
+    /// Why `make` or `insert` came back empty.
+    static std::string misfit(const view& map, std::string_view text);
+
+private:
+    std::map<type_id, dynamic_file> files_;
+};
+
+}  // namespace tenure::detail::json

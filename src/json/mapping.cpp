@@ -1,0 +1,55 @@
+#include "json/mapping.hpp"
+
+#include <algorithm>
+#include <tenure/json/file.hpp>
+
+#include "schema/path.hpp"
+
+namespace tenure::detail::json {
+
+const value* member_of(const value& content, std::string_view key) {
+    if (!content.is_object()) return nullptr;
+    const auto found = content.as_object().find(key);
+    return found == content.as_object().end() ? nullptr : &found->second;
+}
+
+bool is_nullable(kind of) { return of == kind::optional || of == kind::box || of == kind::shared; }
+
+bool brackets_target(const schema& types, const descriptor& holder) {
+    const kind target = types[holder.members.front().type].kind;
+    return is_nullable(target) || target == kind::unit || target == kind::value;
+}
+
+bool merges_target(const schema& types, const descriptor& shared) {
+    const descriptor& target = types[shared.members.front().type];
+    return target.kind == kind::record && std::none_of(target.members.begin(), target.members.end(),
+                                                       [](const member& field) { return field.name.starts_with('$'); });
+}
+
+bool has_string_keys(const view& map) {
+    return map.schema()[map.descriptor().members.front().type].kind == kind::string;
+}
+
+std::string key_text(const view& key) {
+    if (key.kind() == kind::string) return std::string(key.as_string());
+    const std::string text = tenure::json::dump(key);
+    return text.starts_with('"') ? std::string(tenure::json::parse(text).as_string()) : text;
+}
+
+const std::vector<std::string>& alternative_names::of(const view& variant) {
+    std::vector<std::string>& names = known_[&variant.descriptor()];
+    if (!names.empty()) return names;
+    for (std::size_t index = 0; index < variant.descriptor().members.size(); ++index) {
+        names.push_back(alternative_token(variant.schema(), variant.descriptor(), index));
+    }
+    return names;
+}
+
+std::optional<std::size_t> alternative_names::find(const view& variant, std::string_view name) {
+    const std::vector<std::string>& names = of(variant);
+    const auto found = std::find(names.begin(), names.end(), name);
+    if (found == names.end()) return std::nullopt;
+    return static_cast<std::size_t>(found - names.begin());
+}
+
+}  // namespace tenure::detail::json

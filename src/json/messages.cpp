@@ -1,0 +1,32 @@
+#include "json/messages.hpp"
+
+#include <fmt/core.h>
+
+#include <tenure/json/text.hpp>
+
+#include "json/source_text.hpp"
+
+namespace tenure::detail::json {
+
+std::string place_name(std::string_view pointer) {
+    constexpr std::size_t kept = 200;
+    if (pointer.empty()) return "the root";
+    std::string name = pointer.size() <= 2 * kept
+                           ? std::string(pointer)
+                           : fmt::format("{}...{}", pointer.substr(0, kept), pointer.substr(pointer.size() - kept));
+    // `what()` would end at a zero byte.
+    return name.find('\0') == std::string::npos ? name : tenure::json::dump(value(name));
+}
+
+std::string in_quotes(std::string_view text) { return tenure::json::dump(value(abbreviated(text))); }
+
+std::string type_name(const view& stored) { return stored.schema().name_of(stored.type()); }
+
+std::string summary(const value& content) {
+    if (content.is_object()) return "an object";
+    if (content.is_array()) return fmt::format("an array of {}", content.as_array().size());
+    if (content.is_string()) return in_quotes(content.as_string());
+    return abbreviated(tenure::json::dump(content));
+}
+
+}  // namespace tenure::detail::json

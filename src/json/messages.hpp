@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <tenure/value.hpp>
+#include <tenure/view.hpp>
+
+/// How messages name places and values.
+namespace tenure::detail::json {
+
+/// The pointer itself, shortened if it is very long, or "the root".
+std::string place_name(std::string_view pointer);
+
+/// The start of a text, as a JSON string.
+std::string in_quotes(std::string_view text);
+
+std::string type_name(const view& stored);
+
+/// A JSON value in a few words.
+std::string summary(const value& content);
+
+}  // namespace tenure::detail::json

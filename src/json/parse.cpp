@@ -1,0 +1,264 @@
+// Without optimisation simdjson would turn on its development checks, which assume a shallow document.
+#define SIMDJSON_DEVELOPMENT_CHECKS 0
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <charconv>
+#include <new>
+#include <tenure/json/text.hpp>
+#include <vector>
+
+#include "json/numbers.hpp"
+#include "json/source_text.hpp"
+
+namespace tenure::detail::json {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+
+constexpr std::string_view white_space = " \t\r\n";
+
+std::string_view token_of(ondemand::value& item) {
+    const std::string_view token = item.raw_json_token();
+    return token.substr(0, token.find_last_not_of(white_space) + 1);
+}
+
+/// The code unit of the `\uXXXX` that `text` starts with, or 0.
+unsigned code_unit(std::string_view text) {
+    unsigned unit = 0;
+    if (text.size() < 6 || !text.starts_with("\\u")) return 0;
+    return std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr == text.data() + 6 ? unit : 0;
+}
+
+/// Builds a `value` from simdjson's On Demand iterators, which leave the text of a number to the caller.
+/// The text is read as the one element of an array, so that a scalar at the top, an early end and trailing text
+/// need no path of their own.
+class parser {
+public:
+    parser(std::string_view text, const tenure::json::parse_options& settings)
+        : settings_(settings), wrapped_(text.size() + 3), text_(text) {
+        if (wrapped_.data() == nullptr) throw std::bad_alloc();
+        wrapped_.data()[0] = '[';
+        text.copy(wrapped_.data() + 1, text.size());
+        std::string_view(" ]").copy(wrapped_.data() + 1 + text.size(), 2);
+    }
+
+    value parse() {
+        if (const auto failure = simdjson_.iterate(wrapped_).get(document_)) {
+            if (failure == simdjson::MEMALLOC) throw std::bad_alloc();
+            fail_at_bad_character(text_);
+        }
+        const std::size_t start = text_.find_first_not_of(white_space);
+        if (start == std::string_view::npos || text_[start] == ']') fail(start, "expected a value");
+        ondemand::array_iterator top = document_.get_array().begin().value();
+        ondemand::value first = (*top).value();
+        const std::string_view token = token_of(first);
+
+        value root;
+        read(first, root);
+        while (!open_.empty()) {
+            if (open_.back().target->is_array()) {
+                next_element();
+            } else {
+                next_member();
+            }
+        }
+        const std::size_t end = root.is_array() || root.is_object() ? ahead() : start + token.size();
+        const std::size_t extra = text_.find_first_not_of(white_space, end);
+        if (extra != std::string_view::npos) {
+            const bool another = text_[extra] == '{' || text_[extra] == '[';
+            if (another)
+                fail_at(text_, extra, "a second document starts here; join them in one array, as `jq -s` does");
+            fail(extra, "expected nothing more after the value");
+        }
+        return root;
+    }
+
+private:
+    /// An array or object that is being read. Its parent does not grow meanwhile, so `target` stays valid.
+    struct container {
+        value* target;
+        ondemand::array_iterator element{};
+        ondemand::object_iterator member{};
+        bool started = false;
+    };
+
+    void next_element() {
+        container& array = open_.back();
+        if (std::exchange(array.started, true)) ++array.element;
+        if (!(array.element != ondemand::array_iterator())) return close();
+        ondemand::value item;
+        if ((*array.element).get(item)) fail_here("expected , or ]");
+        value::array& elements = array.target->as_array();
+        elements.push_back(value());
+        read(item, elements.back());
+    }
+
+    void next_member() {
+        container& object = open_.back();
+        if (std::exchange(object.started, true)) ++object.member;
+        if (!(object.member != ondemand::object_iterator())) return close();
+        const std::size_t key_offset = ahead();
+        ondemand::field member;
+        if ((*object.member).get(member)) {
+            const std::size_t offset = ahead();
+            if (offset < key_offset) fail(offset, "expected , or }");
+            fail(offset, offset == key_offset ? "expected a key in double quotes" : "expected : after the key");
+        }
+        const std::size_t colon_offset = text_.rfind(':', offset_of(member.value().raw_json_token().data()) - 1);
+        const std::string_view key = unescape(key_offset, colon_offset - key_offset);
+        read(member.value(), object.target->as_object()[string(key)]);
+    }
+
+    void close() {
+        // The bracket that was just read may be the one added after the text.
+        if (document_.current_location().error() != simdjson::SUCCESS) fail(text_.size(), "expected , or ]");
+        open_.pop_back();
+    }
+
+    void read(ondemand::value& item, value& target) {
+        const std::string_view token = token_of(item);
+        const std::size_t offset = offset_of(token.data());
+        if (offset >= text_.size()) fail(offset, "expected a value");
+        switch (token.front()) {
+            case '[':
+                target = value::array();
+                open(target, offset).element = item.get_array().begin().value();
+                break;
+            case '{':
+                target = value::object();
+                open(target, offset).member = item.get_object().begin().value();
+                break;
+            case '"':
+                // Taken, because the iterators would step over a string and a colon after it as one.
+                item.get_raw_json_string().value();
+                target = read_string(offset, token);
+                break;
+            default: target = read_word(item, offset, token);
+        }
+    }
+
+    container& open(value& target, std::size_t offset) {
+        if (open_.size() >= settings_.max_depth) {
+            fail_at(text_, offset, fmt::format("the nesting is past the limit of {} levels", settings_.max_depth),
+                    errc::limit);
+        }
+        return open_.emplace_back(container{&target});
+    }
+
+    value read_string(std::size_t offset, std::string_view token) {
+        const std::string_view text = unescape(offset, token.size());
+        if (settings_.exact && token.starts_with("\"\\u")) {
+            if (const auto number = read_non_finite<double>(text)) return *number;
+            if (auto number = read_overlong_integer(text)) return std::move(*number);
+        }
+        return string(text);
+    }
+
+    /// Anything but a string or a container. The iterators step over a token that was not taken from them.
+    value read_word(ondemand::value& item, std::size_t offset, std::string_view token) {
+        if (token == "null") return {};
+        if (token == "true" || token == "false") return token == "true";
+        if (token.front() != '-' && (token.front() < '0' || token.front() > '9')) fail(offset, "expected a value");
+        if (token.size() > tenure::json::max_number_length) {
+            fail_at(text_, offset,
+                    fmt::format("the number is past the limit of {} characters", tenure::json::max_number_length),
+                    errc::limit);
+        }
+        const char* const end = token.data() + token.size();
+        if (is_integer_text(token) && token != "-0") {
+            std::int64_t small = 0;
+            if (item.get_int64().get(small) == simdjson::SUCCESS) return small;
+            return integer(token);
+        }
+        double checked = 0, number = 0;
+        const bool valid = item.get_double().get(checked) == simdjson::SUCCESS;
+        // simdjson 3.0 misreads a fraction that starts "0." and has over 19 digits, so it only checks the grammar.
+        const auto [stop, failure] = std::from_chars(token.data(), end, number);
+        if (valid) return failure == std::errc() ? number : checked;
+        if (stop == end && failure == std::errc::result_out_of_range) {
+            fail_at(text_, offset, fmt::format("{} is past the range of a double", abbreviated(token)), errc::limit);
+        }
+        fail(offset, "expected a number");
+    }
+
+    /// The string whose opening quote is at `offset`, and which ends within `span` bytes. It lasts until the next.
+    std::string_view unescape(std::size_t offset, std::size_t span) {
+        std::string_view raw = text_.substr(offset + 1, span - 1);
+        raw = raw.substr(0, raw.rfind('"'));
+        if (raw.find('\\') == std::string_view::npos) return raw;
+
+        // Lone surrogates from \udc80 to \udcff stand for bytes. The other escapes are checked here to name the place.
+        escaped_.clear();
+        for (std::size_t at = 0; at < raw.size();) {
+            const std::size_t length = raw[at] == '\\' ? escape_length(raw.substr(at), offset + 1 + at) : 1;
+            const unsigned unit = length == 6 ? code_unit(raw.substr(at)) : 0;
+            if (stands_for_byte(unit)) {
+                escaped_ += static_cast<char>(unit & 0xFF);
+            } else {
+                escaped_ += raw.substr(at, length);
+            }
+            at += length;
+        }
+        escaped_.append(simdjson::SIMDJSON_PADDING, '"');
+        unescaped_.resize(escaped_.size());
+        std::uint8_t* out = unescaped_.data();
+        return simdjson_.unescape(ondemand::raw_json_string(reinterpret_cast<std::uint8_t*>(escaped_.data())), out);
+    }
+
+    static bool stands_for_byte(unsigned unit) { return unit >= 0xDC80 && unit <= 0xDCFF; }
+
+    std::size_t escape_length(std::string_view rest, std::size_t offset) const {
+        if (std::string_view("\"\\/bfnrt").find(rest[1]) != std::string_view::npos) return 2;
+        const unsigned unit = code_unit(rest);
+        if (unit == 0 && !rest.starts_with("\\u0000")) {
+            fail_at(text_, offset,
+                    rest[1] == 'u' ? "expected four hexadecimal digits after \\u"
+                                   : "unknown escape in a string; a backslash is written \\\\");
+        }
+        if (unit < 0xD800 || unit > 0xDFFF || stands_for_byte(unit)) return 6;
+        if (unit < 0xDC00 && (code_unit(rest.substr(6)) & 0xFC00) == 0xDC00) return 12;
+        fail_at(text_, offset, fmt::format("{} is half of a surrogate pair, and so no character", rest.substr(0, 6)));
+    }
+
+    std::size_t offset_of(const char* place) const { return static_cast<std::size_t>(place - wrapped_.data() - 1); }
+
+    /// Where simdjson's next token is or, after a failure, the token that it failed on.
+    std::size_t ahead() {
+        const char* place = nullptr;
+        return document_.current_location().get(place) ? text_.size() + 2 : offset_of(place);
+    }
+
+    [[noreturn]] void fail_here(std::string_view expectation) { fail(ahead(), expectation); }
+
+    [[noreturn]] void fail(std::size_t offset, std::string_view expectation) const {
+        if (offset >= text_.size()) fail_at(text_, text_.size(), fmt::format("{}, but the text ends", expectation));
+        const std::string_view rest = text_.substr(offset);
+        const bool closes = rest.front() == ']' || rest.front() == '}';
+        const std::size_t before = text_.substr(0, offset).find_last_not_of(white_space);
+        if (closes && before != std::string_view::npos && text_[before] == ',') {
+            fail_at(text_, before, fmt::format("JSON allows no comma before {}", rest.front()));
+        }
+        const std::string_view found = rest.substr(0, std::max<std::size_t>(1, rest.find_first_of(" \t\r\n,:[]{}")));
+        const bool comment = rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#');
+        fail_at(text_, offset,
+                fmt::format("{}, found {}", expectation, comment ? "a comment, which JSON lacks" : abbreviated(found)));
+    }
+
+    tenure::json::parse_options settings_;
+    simdjson::padded_string wrapped_;
+    std::string_view text_;
+    ondemand::parser simdjson_;
+    ondemand::document document_;
+    std::vector<container> open_;
+    std::string escaped_;
+    std::vector<std::uint8_t> unescaped_;
+};
+
+}  // namespace
+}  // namespace tenure::detail::json
+
+tenure::value tenure::json::parse(std::string_view text, const parse_options& settings) {
+    return detail::json::parser(detail::json::utf8_body(text), settings).parse();
+}

@@ -1,0 +1,238 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <tenure/json/file.hpp>
+#include <tenure/transaction.hpp>
+
+#include "json/messages.hpp"
+#include "json/numbers.hpp"
+#include "json/pointer.hpp"
+
+namespace tenure::detail::json {
+namespace {
+
+value to_tree(const view& stored) {
+    return tenure::json::parse(tenure::json::dump(stored),
+                               {.exact = true, .max_depth = std::numeric_limits<std::size_t>::max()});
+}
+
+bool equal_scalars(const value& left, const value& right) {
+    if (left.is_double() && right.is_double()) {
+        return left.as_double() == right.as_double() ||
+               std::bit_cast<std::uint64_t>(left.as_double()) == std::bit_cast<std::uint64_t>(right.as_double());
+    }
+    if (left.is_integer() || right.is_integer()) return whole_number(left) == whole_number(right);
+    return left == right;
+}
+
+/// Equality as RFC 6902 has it: numbers by their value, and objects whatever their order.
+bool equal(const value& first, const value& second) {
+    std::vector<std::pair<const value*, const value*>> pending{{&first, &second}};
+    while (!pending.empty()) {
+        const auto [left, right] = pending.back();
+        pending.pop_back();
+        if (right == nullptr) return false;
+        if (left->is_array()) {
+            if (!right->is_array() || left->as_array().size() != right->as_array().size()) return false;
+            for (std::size_t i = 0; i < left->as_array().size(); ++i) {
+                pending.emplace_back(&left->as_array()[i], &right->as_array()[i]);
+            }
+        } else if (left->is_object()) {
+            if (!right->is_object() || left->as_object().size() != right->as_object().size()) return false;
+            for (const auto& [key, member] : left->as_object()) pending.emplace_back(&member, member_of(*right, key));
+        } else if (!equal_scalars(*left, *right)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool is_map(kind of) { return of == kind::map || of == kind::sorted_map; }
+
+[[noreturn]] void refuse(const pointer& path, std::string_view cause) {
+    throw error(errc::schema_mismatch, "", fmt::format("at {}: {}", place_name(path.text), cause));
+}
+
+/// The operations of RFC 6902 on a file, inside a transaction.
+class editor {
+public:
+    explicit editor(dynamic_file& file) : file_(file) {}
+
+    void add(const pointer& path, const value& content) { fill(make_room(path), content, path.text); }
+
+    void replace(const pointer& path, const value& content) { fill(at(path), content, path.text); }
+
+    void set(const pointer& path, const value& content) {
+        const bool exists = path.tokens.empty() || navigator_.find(holder_of(path), path.tokens.back());
+        exists ? replace(path, content) : add(path, content);
+    }
+
+    void remove(const pointer& path) { take(path); }
+
+    void move(const pointer& from, const pointer& path) {
+        if (from.tokens == path.tokens) {
+            at(from);
+        } else if (std::ranges::mismatch(from.tokens, path.tokens).in1 == from.tokens.end()) {
+            throw error(
+                errc::cycle, "",
+                fmt::format("{} cannot move to {}, inside itself", place_name(from.text), place_name(path.text)));
+        } else {
+            store(take(from), path);
+        }
+    }
+
+    void copy(const pointer& from, const pointer& path) {
+        const cursor source = at(from);
+        detached_value duplicate = file_.make(source->type());
+        duplicate.edit().set(*source);
+        store(std::move(duplicate), path);
+    }
+
+    void test(const pointer& path, const value& expected) {
+        const value found = to_tree(*at(path));
+        if (equal(expected, found)) return;
+        const std::string wanted = summary(expected), actual = summary(found);
+        throw error(errc::test_failed, "",
+                    fmt::format("at {}: expected {}, found {}", place_name(path.text), wanted,
+                                wanted == actual ? "another" : actual));
+    }
+
+private:
+    cursor at(const pointer& path) { return navigator_.at(file_.edit(), path); }
+    cursor holder_of(const pointer& path) { return navigator_.holder_of(file_.edit(), path); }
+
+    /// The place that `add` writes: a new element or entry, or else what is there.
+    cursor make_room(const pointer& path) {
+        if (path.tokens.empty()) return file_.edit();
+        const cursor holder = holder_of(path);
+        const std::string_view token = path.tokens.back();
+        if (holder->kind() == kind::vector) {
+            const auto index = token == "-" ? holder->size() : array_index(token);
+            if (!index || *index > holder->size()) navigator_.fail(*holder, path, path.tokens.size() - 1);
+            return holder.insert(*index);
+        }
+        if (is_map(holder->kind())) {
+            const std::optional<cursor> entry = navigator_.keys().insert(holder, token);
+            if (!entry) refuse(path, key_maker::misfit(*holder, token));
+            return *entry;
+        }
+        if (holder->kind() == kind::tuple || holder->kind() == kind::array) {
+            refuse(path, fmt::format("{} has a fixed length", type_name(*holder)));
+        }
+        return at(path);
+    }
+
+    detached_value take(const pointer& path) {
+        if (path.tokens.empty()) refuse(path, "the root can be replaced, but not removed");
+        const cursor place = at(path), holder = holder_of(path);
+        const std::string_view token = path.tokens.back();
+        const kind of = holder->kind();
+        if (of != kind::vector && !is_map(of) && !(of == kind::record && is_nullable(place->kind()))) {
+            refuse(path, fmt::format("a {} cannot lack this part; it can be copied or replaced", type_name(*holder)));
+        }
+        detached_value taken = place.take();
+        if (of == kind::vector) {
+            holder.erase(*array_index(token));
+        } else if (is_map(of)) {
+            has_string_keys(*holder) ? holder.erase_key(token)
+                                     : holder.erase_key(*navigator_.keys().make(*holder, token));
+        }
+        return taken;
+    }
+
+    /// Transfers `source`, also out of or into an optional, box or shared. Between other types it goes through JSON.
+    void store(detached_value source, const pointer& path) {
+        const cursor place = make_room(path);
+        if (source->type() == place->type()) return place.set(std::move(source));
+
+        const auto suits = [&](const view& content) {
+            return content.type() == place->type() ||
+                   (is_nullable(place->kind()) && content.type() == place->descriptor().members.front().type);
+        };
+        const bool unwrap = !suits(*source) && is_nullable(source->kind()) && source->has_value();
+        const cursor content = unwrap ? source.edit().value() : source.edit();
+        if (!suits(*content)) return fill(place, to_tree(*source), path.text);
+        const cursor target = content->type() == place->type() ? place : place.emplace();
+        // Others may still own the target of a shared.
+        unwrap && source->kind() == kind::shared ? target.set(*content) : target.set(content.take());
+    }
+
+    dynamic_file& file_;
+    navigator navigator_;
+};
+
+const value& operand(const value& operation, std::string_view name) {
+    const value* found = member_of(operation, name);
+    if (found == nullptr) throw error(errc::malformed, "", fmt::format("\"{}\" is missing", name));
+    return *found;
+}
+
+std::string_view text_operand(const value& operation, std::string_view name) {
+    const value& found = operand(operation, name);
+    if (found.is_string()) return found.as_string();
+    throw error(errc::malformed, "", fmt::format("expected a string for \"{}\", found {}", name, summary(found)));
+}
+
+void apply(editor& edit, const value& operation) {
+    if (!operation.is_object()) throw error(errc::malformed, "", "expected an object, found " + summary(operation));
+    const std::string_view name = text_operand(operation, "op");
+    const auto place = [&](std::string_view key) { return pointer(text_operand(operation, key)); };
+    if (name == "add") return edit.add(place("path"), operand(operation, "value"));
+    if (name == "remove") return edit.remove(place("path"));
+    if (name == "replace") return edit.replace(place("path"), operand(operation, "value"));
+    if (name == "move") return edit.move(place("from"), place("path"));
+    if (name == "copy") return edit.copy(place("from"), place("path"));
+    if (name == "test") return edit.test(place("path"), operand(operation, "value"));
+    throw error(errc::malformed, "",
+                "expected add, remove, replace, move, copy or test for \"op\", found " + in_quotes(name));
+}
+
+/// Runs one transaction, and adds the file's name to its failure.
+template <class Edit>
+void transact(dynamic_file& file, const Edit& change) {
+    try {
+        editor edit(file);
+        file.transact([&] { change(edit); });
+    } catch (const error& failure) {
+        if (failure.cause() != failure.what()) throw;
+        throw error(failure.code(), file.name(), failure.cause());
+    }
+}
+
+}  // namespace
+}  // namespace tenure::detail::json
+
+namespace tenure::json {
+
+using detail::json::editor;
+
+void set(dynamic_file& file, std::string_view pointer, const value& content) {
+    detail::json::transact(file, [&](editor& edit) { edit.set(detail::json::pointer(pointer), content); });
+}
+
+void remove(dynamic_file& file, std::string_view pointer) {
+    detail::json::transact(file, [&](editor& edit) { edit.remove(detail::json::pointer(pointer)); });
+}
+
+void patch(dynamic_file& file, const value& operations) {
+    detail::json::transact(file, [&](editor& edit) {
+        if (!operations.is_array()) {
+            throw error(
+                errc::malformed, "",
+                "expected a patch, which is an array of operations, found " + detail::json::summary(operations));
+        }
+        const value::array& all = operations.as_array();
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            try {
+                detail::json::apply(edit, all[index]);
+            } catch (const error& failure) {
+                throw error(failure.code(), "",
+                            fmt::format("operation {} of {}: {}", index + 1, all.size(), failure.cause()));
+            }
+        }
+    });
+}
+
+}  // namespace tenure::json

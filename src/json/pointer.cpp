@@ -1,0 +1,192 @@
+#include "json/pointer.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <tenure/json/file.hpp>
+
+#include "json/messages.hpp"
+#include "json/numbers.hpp"
+#include "schema/path.hpp"
+
+namespace tenure::detail::json {
+namespace {
+
+view look(const view& place) { return place; }
+view look(const cursor& place) { return *place; }
+
+/// Whether a pointer needs no token to get from `stored` to the value that it holds.
+bool is_transparent(const view& stored) {
+    if (stored.kind() == kind::value) return true;
+    if (!is_nullable(stored.kind()) || !stored.has_value()) return false;
+    if (stored.kind() == kind::shared) return !is_nullable(stored.value().kind());
+    return !brackets_target(stored.schema(), stored.descriptor());
+}
+
+/// Goes down to where `token` is looked up. A `$value` may be given or left out.
+template <class Place>
+Place opened(Place place, std::string_view token) {
+    while (is_transparent(look(place)) && !(look(place).kind() == kind::shared && token == target_key)) {
+        place = place.value();
+    }
+    return place;
+}
+
+}  // namespace
+
+pointer::pointer(std::string_view source) : text(source) {
+    const auto refuse = [&](std::string_view cause) {
+        throw error(errc::malformed, "", fmt::format("{} is not a JSON Pointer: {}", in_quotes(text), cause));
+    };
+    if (!text.empty() && text.front() != '/') refuse("it must start with /, or be empty for the root");
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '/') {
+            tokens.emplace_back();
+        } else if (text[at] != '~') {
+            tokens.back() += text[at];
+        } else {
+            const std::string_view escape = text.substr(at++, 2);
+            if (escape != "~0" && escape != "~1") refuse("in a key, ~ is written ~0 and / is written ~1");
+            tokens.back() += escape == "~0" ? '~' : '/';
+        }
+    }
+}
+
+std::string_view pointer::prefix(std::size_t count) const {
+    std::size_t end = 0;
+    for (std::size_t i = 0; i < count; ++i) end = text.find('/', end + 1);
+    return text.substr(0, end);
+}
+
+std::optional<std::size_t> array_index(std::string_view token) {
+    std::size_t index = 0;
+    const bool read = std::from_chars(token.data(), token.data() + token.size(), index).ec == std::errc();
+    return read && is_integer_text(token) ? std::optional(index) : std::nullopt;
+}
+
+template <class Place>
+Place navigator::at(Place root, const pointer& path) {
+    if (path.tokens.empty()) return root;
+    return step(holder_of(std::move(root), path), path, path.tokens.size() - 1);
+}
+
+template <class Place>
+Place navigator::holder_of(Place root, const pointer& path) {
+    Place holder = opened(std::move(root), path.tokens.front());
+    for (std::size_t depth = 1; depth < path.tokens.size(); ++depth) {
+        holder = opened(step(holder, path, depth - 1), path.tokens[depth]);
+    }
+    return holder;
+}
+
+template <class Place>
+Place navigator::step(const Place& holder, const pointer& path, std::size_t depth) {
+    std::optional<Place> found = find(holder, path.tokens[depth]);
+    if (!found) fail(look(holder), path, depth);
+    return std::move(*found);
+}
+
+template <class Place>
+std::optional<Place> navigator::find(const Place& holder, std::string_view token) {
+    const view stored = look(holder);
+    switch (stored.kind()) {
+        case kind::record:
+            for (std::size_t index = 0; index < stored.size(); ++index) {
+                if (stored.descriptor().members[index].name == token) return holder[index];
+            }
+            break;
+        case kind::tuple:
+        case kind::array:
+        case kind::vector:
+            if (const auto index = array_index(token); index && *index < stored.size()) return holder[*index];
+            break;
+        case kind::map:
+        case kind::sorted_map:
+            if (has_string_keys(stored)) return holder.find(token);
+            if (const auto key = keys_.make(stored, token)) return holder.find(*key);
+            break;
+        case kind::variant:
+            if (alternatives_.of(stored)[stored.index()] == token) return holder.value();
+            break;
+        case kind::optional:
+        case kind::box:
+        case kind::shared:
+            if (stored.has_value() && token == (stored.kind() == kind::shared ? target_key : "0"))
+                return holder.value();
+            break;
+        default: break;
+    }
+    return std::nullopt;
+}
+
+void navigator::fail(const view& holder, const pointer& path, std::size_t depth) {
+    const std::string token = in_quotes(path.tokens[depth]);
+    const auto cause = [&]() -> std::string {
+        switch (holder.kind()) {
+            case kind::record: return fmt::format("is a {}, which has no field {}", type_name(holder), token);
+            case kind::tuple:
+            case kind::array:
+            case kind::vector: return fmt::format("is an array of {}, which has no index {}", holder.size(), token);
+            case kind::map:
+            case kind::sorted_map: return fmt::format("has no key {}", token);
+            case kind::variant:
+                return fmt::format("holds {}, not {}", in_quotes(alternatives_.of(holder)[holder.index()]), token);
+            default:
+                if (holder.kind() == kind::unit || (is_nullable(holder.kind()) && !holder.has_value()))
+                    return "is null";
+                return fmt::format("is of type {}, which has no part {}", type_name(holder), token);
+        }
+    };
+    throw error(errc::not_found, "",
+                fmt::format("nothing at {}: {} {}", place_name(path.text), place_name(path.prefix(depth)), cause()));
+}
+
+template cursor navigator::at(cursor, const pointer&);
+template cursor navigator::holder_of(cursor, const pointer&);
+template std::optional<cursor> navigator::find(const cursor&, std::string_view);
+
+}  // namespace tenure::detail::json
+
+namespace tenure::json {
+
+view at(const view& root, std::string_view pointer) {
+    return detail::json::navigator().at(root, detail::json::pointer(pointer));
+}
+
+std::vector<part> parts(const view& stored) {
+    using namespace detail;
+    using namespace detail::json;
+    // A `$value` is spelled out, or a target's own key of that name would be mistaken for it.
+    const bool wraps = stored.kind() == kind::shared && !merges_target(stored.schema(), stored.descriptor());
+    if (is_transparent(stored) && !wraps) return {{"", stored.value()}};
+    std::vector<part> all;
+    switch (stored.kind()) {
+        case kind::record:
+        case kind::tuple:
+        case kind::array:
+        case kind::vector:
+            for (std::size_t index = 0; index < stored.size(); ++index) {
+                const bool named = stored.kind() == kind::record;
+                all.push_back({path_step(named ? stored.descriptor().members[index].name : std::to_string(index)),
+                               stored[index]});
+            }
+            break;
+        case kind::map:
+        case kind::sorted_map:
+            for (const view::entry& entry : stored.entries()) {
+                all.push_back({path_step(key_text(entry.key)), entry.value});
+            }
+            break;
+        case kind::variant:
+            all.push_back(
+                {path_step(alternative_token(stored.schema(), stored.descriptor(), stored.index())), stored.value()});
+            break;
+        default:
+            if (is_nullable(stored.kind()) && stored.has_value()) {
+                all.push_back({path_step(stored.kind() == kind::shared ? target_key : "0"), stored.value()});
+            }
+    }
+    return all;
+}
+
+}  // namespace tenure::json

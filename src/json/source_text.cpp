@@ -1,0 +1,79 @@
+#include "json/source_text.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <bit>
+#include <tenure/json/text.hpp>
+
+namespace tenure::detail::json {
+namespace {
+
+bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+}  // namespace
+
+std::size_t character_length(std::string_view text) {
+    const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text.front())));
+    if (length == 0) return 1;
+    return length <= text.size() && simdjson::validate_utf8(text.data(), length) ? length : 0;
+}
+
+std::string abbreviated(std::string_view text) {
+    std::size_t kept = 40;
+    if (text.size() <= kept) return std::string(text);
+    while (kept > 0 && is_continuation(text[kept])) --kept;
+    return fmt::format("{}...", text.substr(0, kept));
+}
+
+void fail_at(std::string_view text, std::size_t offset, std::string_view cause, errc code) {
+    std::size_t line = 1, column = 1;
+    for (std::size_t i = 0; i < offset; ++i) {
+        const bool ends_line = text[i] == '\n' || (text[i] == '\r' && text.substr(i + 1, 1) != "\n");
+        if (ends_line) {
+            ++line;
+            column = 1;
+        } else if (!is_continuation(text[i])) {
+            ++column;
+        }
+    }
+    throw error(code, "", fmt::format("line {}, column {}: {}", line, column, cause));
+}
+
+std::string_view utf8_body(std::string_view text) {
+    if (text.size() > tenure::json::max_text_bytes) {
+        throw error(errc::limit, "",
+                    fmt::format("the text is past the limit of {} bytes", tenure::json::max_text_bytes));
+    }
+    // JSON starts with an ASCII character, so without a mark a wide encoding has a zero in its first two bytes.
+    const std::string_view start = text.substr(0, 2);
+    const bool wide = start == "\xFF\xFE" || start == "\xFE\xFF" || std::count(start.begin(), start.end(), '\0') == 1;
+    const bool widest = text.substr(0, 4).find(std::string_view("\0\0", 2)) != std::string_view::npos;
+    if (text.size() % 2 == 0 && (wide || text.starts_with(std::string_view("\0\0\xFE\xFF", 4)))) {
+        fail_at(text, 0, fmt::format("the text is UTF-{}; save it as UTF-8", widest ? 32 : 16));
+    }
+    return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+void fail_at_bad_character(std::string_view text) {
+    std::size_t opening = std::string_view::npos;
+    bool escaped = false;
+    for (std::size_t at = 0, length = 0; at < text.size(); at += length) {
+        const auto byte = static_cast<unsigned char>(text[at]);
+        const bool in_string = opening != std::string_view::npos;
+        length = character_length(text.substr(at));
+        if (length == 0) fail_at(text, at, fmt::format("the byte 0x{:02X} is not UTF-8; save the text as UTF-8", byte));
+        if (in_string && (byte == '\n' || byte == '\r')) {
+            fail_at(text, at, "the line ends inside a string; close the string, or write the line break as \\n");
+        }
+        if (in_string && byte < ' ') {
+            fail_at(text, at, fmt::format("a control character in a string must be written \\u{:04x}", byte));
+        }
+        if (byte == '"' && !escaped) opening = in_string ? std::string_view::npos : at;
+        escaped = byte == '\\' && !escaped;
+    }
+    fail_at(text, std::min(opening, text.size()), "this string is never closed");
+}
+
+}  // namespace tenure::detail::json
