@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+/// As with `diff` and `grep`, 1 is an answer and 2 is trouble.
+enum class status { success = 0, negative = 1, failure = 2 };
+
+/// A positional argument such as "FILE", or an option such as "--force".
+struct parameter {
+    enum class form { required, optional, flag };
+
+    std::string name;
+    std::string help;
+    parameter::form form = form::required;
+    std::string placeholder{};  ///< What the help calls an option's value.
+    unsigned highest = 0;       ///< Unless 0, the value is a whole number up to this.
+};
+
+inline parameter flag(std::string name, std::string help) {
+    return {std::move(name), std::move(help), parameter::form::flag};
+}
+
+inline parameter option(std::string name, std::string placeholder, std::string help) {
+    return {std::move(name), std::move(help), parameter::form::optional, std::move(placeholder)};
+}
+
+inline parameter number_option(std::string name, unsigned highest, std::string help) {
+    return {std::move(name), std::move(help), parameter::form::optional, "N", highest};
+}
+
+inline parameter json_flag() { return flag("--json", "Print the report as JSON"); }
+
+/// What was given, by the name of its parameter.
+struct arguments {
+    std::map<std::string, std::string, std::less<>> given;
+
+    [[nodiscard]] bool has(std::string_view name) const { return given.contains(name); }
+    /// Empty if it was left out.
+    std::string operator[](std::string_view name) const { return has(name) ? given.find(name)->second : ""; }
+    [[nodiscard]] unsigned number(std::string_view name, unsigned otherwise) const {
+        return has(name) ? static_cast<unsigned>(std::stoul((*this)[name], nullptr, 0)) : otherwise;
+    }
+};
+
+/// A subcommand as data, so that only main.cpp needs the argument parser.
+struct command {
+    std::string name;
+    std::string summary;
+    std::vector<parameter> parameters;
+    std::string example;
+    status (*run)(const arguments&);
+};
+
+command import_command();
+command dump_command();
+command set_command();
+command rm_command();
+command patch_command();
+command schema_command();
+command stat_command();
+command du_command();
+command check_command();
+command gc_command();
+command compact_command();
+command backup_command();
+command salvage_command();
+
+}  // namespace cli

@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <iostream>
+#include <tenure/check.hpp>
+
+#include "command.hpp"
+#include "progress.hpp"
+#include "terminal.hpp"
+
+namespace cli {
+namespace {
+
+void print_as_json(const tenure::check_report& report, std::string_view verdict) {
+    print_json(tenure::value::object{{"status", verdict},
+                                     {"allocations", report.allocations},
+                                     {"bytes", report.bytes},
+                                     {"leaked_allocations", report.leaks.size()},
+                                     {"leaked_bytes", report.leaked_bytes},
+                                     {"discarded_bytes", report.discarded_bytes},
+                                     {"errors", findings_json(report.errors)}});
+}
+
+void print_as_text(const tenure::check_report& report, const std::string& path) {
+    print_findings(styled(style::bad, "error"), report.errors);
+    if (report.discarded_bytes != 0) {
+        std::cout << fmt::format("The last {} belong to an unfinished commit, and are ignored.\n",
+                                 counted(report.discarded_bytes, "byte"));
+    }
+    std::cout << printable(path) << ": ";
+    if (!report.errors.empty()) {
+        std::cout << fmt::format("{}, {}; `tenure salvage` saves what can still be read\n",
+                                 styled(style::bad, "damaged"), counted(report.errors.size(), "error"));
+    } else if (!report.leaks.empty()) {
+        std::cout << fmt::format("{} {} ({}); `tenure gc` or the next writer frees them\n",
+                                 styled(style::warning, "leaks"), counted(report.leaks.size(), "allocation"),
+                                 size_text(report.leaked_bytes));
+    } else {
+        std::cout << fmt::format("{}, {} in {}\n", styled(style::good, "clean"), size_text(report.bytes),
+                                 counted(report.allocations, "allocation"));
+    }
+}
+
+status run(const arguments& given) {
+    const std::string path = given["FILE"];
+    tenure::check_report report;
+    try {
+        report = with_progress("Checking", [&] { return tenure::check(path); });
+    } catch (const tenure::error& failure) {
+        if (given.has("--json"))
+            print_as_json({.errors = {{std::nullopt, std::string(failure.cause())}}}, "unreadable");
+        throw;
+    }
+    const status result = report.clean() ? status::success : report.errors.empty() ? status::negative : status::failure;
+    if (given.has("--json")) {
+        constexpr std::string_view verdicts[] = {"clean", "leaks", "damaged"};
+        print_as_json(report, verdicts[static_cast<int>(result)]);
+    } else {
+        print_as_text(report, path);
+    }
+    return result;
+}
+
+}  // namespace
+
+command check_command() {
+    return {"check",
+            "Verify checksums, structure and ownership (exit status 0 clean, 1 leaks, 2 damaged)",
+            {{"FILE", "The file to read"}, json_flag()},
+            "tenure check notes.tenure",
+            run};
+}
+
+}  // namespace cli

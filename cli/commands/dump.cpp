@@ -1,0 +1,49 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <optional>
+#include <tenure/json.hpp>
+
+#include "command.hpp"
+#include "files.hpp"
+#include "input.hpp"
+#include "progress.hpp"
+#include "terminal.hpp"
+
+namespace cli {
+namespace {
+
+status run(const arguments& given) {
+    const tenure::dynamic_file file = open_to_read(given["FILE"]);
+    const tenure::view place = about(given["FILE"], [&] { return tenure::json::at(*file, given["POINTER"]); });
+    tenure::json::dump_options layout = output_layout();
+    layout.indent = given.number("--indent", layout.indent);
+
+    // A pipe may lead to a pager on the same screen.
+    std::optional<progress> shown;
+    if (struct stat output{}; fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode))
+        shown.emplace("Writing JSON");
+    try {
+        tenure::json::dump(std::cout, place, layout);
+    } catch (const tenure::error&) {
+        finish_output();
+        throw;
+    }
+    std::cout << '\n';
+    return status::success;
+}
+
+}  // namespace
+
+command dump_command() {
+    return {"dump",
+            "Print a file, or a part of it, as JSON",
+            {{"FILE", "The file to read"},
+             {"POINTER", "The part to print (default: all)", parameter::form::optional},
+             number_option("--indent", 8, "Spaces per level, or 0 for one line (default: 2 on a terminal, else 0)")},
+            "tenure dump notes.tenure /notes/0",
+            run};
+}
+
+}  // namespace cli

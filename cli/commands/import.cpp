@@ -1,0 +1,67 @@
+#include <limits>
+#include <stdexcept>
+#include <tenure/json.hpp>
+
+#include "command.hpp"
+#include "files.hpp"
+#include "input.hpp"
+#include "progress.hpp"
+
+namespace cli {
+namespace {
+
+tenure::schema read_schema(const arguments& given) {
+    if (!given.has("--schema")) {
+        tenure::schema_builder builder;
+        return builder.finish(builder.add(tenure::kind::value));
+    }
+    const std::string path = given["--schema"];
+    if (path == "-" && given["DOC.json"] == "-") {
+        throw std::runtime_error("the schema and the document cannot both come from standard input");
+    }
+    return about(input_name(path), [&] { return tenure::json::to_schema(read_json(path, {})); });
+}
+
+/// In memory, so that a document that does not fit the schema leaves nothing on the disk.
+tenure::dynamic_file build(const arguments& given) {
+    // With a schema the document may be the dump of any file, and a file's values nest without limit.
+    const tenure::json::parse_options as_dumped{.exact = true, .max_depth = std::numeric_limits<std::size_t>::max()};
+    const std::string source = given["DOC.json"];
+    auto file = tenure::dynamic_file::open_in_memory(read_schema(given));
+    const tenure::value document = read_json(source, given.has("--schema") ? as_dumped : tenure::json::parse_options{});
+    try {
+        const progress shown("Storing values");
+        tenure::json::set(file, "", document);
+    } catch (const tenure::error& failure) {
+        throw tenure::error(failure.code(), input_name(source), failure.cause());
+    }
+    return file;
+}
+
+status run(const arguments& given) {
+    const std::string target = given["FILE"];
+    const auto require_free_target = [&] {
+        require_target(target, {given["DOC.json"], given["--schema"]}, given.has("--force"));
+    };
+    require_free_target();
+    tenure::dynamic_file file = build(given);
+    // Again, since reading a pipe can take any time.
+    require_free_target();
+    with_progress("Writing the file", [&] { file.backup(target); });
+    return status::success;
+}
+
+}  // namespace
+
+command import_command() {
+    return {"import",
+            "Create a file from a JSON document",
+            {{"FILE", "The file to create"},
+             {"DOC.json", "The document, or - for standard input"},
+             option("--schema", "S.json", "The types, as `schema --json` prints them (default: any JSON)"),
+             flag("--force", "Replace FILE if it exists")},
+            "tenure import notes.tenure notes.json",
+            run};
+}
+
+}  // namespace cli

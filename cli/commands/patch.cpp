@@ -1,0 +1,26 @@
+#include <tenure/json.hpp>
+
+#include "command.hpp"
+#include "files.hpp"
+#include "input.hpp"
+
+namespace cli {
+namespace {
+
+status run(const arguments& given) {
+    const tenure::value operations = read_json(given["PATCH.json"], {.exact = true});
+    edit_file(given["FILE"], [&](tenure::dynamic_file& file) { tenure::json::patch(file, operations); });
+    return status::success;
+}
+
+}  // namespace
+
+command patch_command() {
+    return {"patch",
+            "Apply a JSON Patch (RFC 6902), all or nothing",
+            {{"FILE", "The file to edit"}, {"PATCH.json", "The operations, or - for standard input"}},
+            R"(echo '[{"op":"move","from":"/notes/0","path":"/archive/-"}]' | tenure patch notes.tenure -)",
+            run};
+}
+
+}  // namespace cli

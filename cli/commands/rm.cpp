@@ -1,0 +1,24 @@
+#include <tenure/json.hpp>
+
+#include "command.hpp"
+#include "files.hpp"
+
+namespace cli {
+namespace {
+
+status run(const arguments& given) {
+    edit_file(given["FILE"], [&](tenure::dynamic_file& file) { tenure::json::remove(file, given["POINTER"]); });
+    return status::success;
+}
+
+}  // namespace
+
+command rm_command() {
+    return {"rm",
+            "Remove an element or an entry, or empty an optional field",
+            {{"FILE", "The file to edit"}, {"POINTER", "What to remove"}},
+            "tenure rm notes.tenure /notes/0",
+            run};
+}
+
+}  // namespace cli

@@ -1,0 +1,46 @@
+#include "files.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "progress.hpp"
+
+namespace cli {
+namespace {
+
+tenure::dynamic_file open(const std::string& path, bool read_only) {
+    const progress shown("Loading the file");
+    return tenure::dynamic_file::open(path, {.read_only = read_only, .create = false});
+}
+
+}  // namespace
+
+tenure::dynamic_file open_to_read(const std::string& path) { return open(path, true); }
+
+tenure::dynamic_file open_to_write(const std::string& path) { return open(path, false); }
+
+void edit_file(const std::string& path, const std::function<void(tenure::dynamic_file&)>& change) {
+    tenure::dynamic_file file = open_to_write(path);
+    const progress shown("Editing");
+    change(file);
+    file.collect();
+    file.close();
+}
+
+void require_target(const std::string& target, const std::vector<std::string>& sources, bool replace) {
+    namespace fs = std::filesystem;
+    // Whatever else keeps the target from being examined also keeps it from being written, which says why.
+    std::error_code ignored;
+    if (!fs::exists(fs::symlink_status(target, ignored))) return;
+    if (!fs::is_regular_file(target, ignored)) throw std::runtime_error(target + ": exists, and is not a regular file");
+    for (const std::string& source : sources) {
+        if (fs::equivalent(source, target, ignored)) {
+            throw std::runtime_error(fmt::format("{}: this is the same file as {}; give another name", target, source));
+        }
+    }
+    if (!replace) throw std::runtime_error(target + ": already exists; add --force to replace it");
+}
+
+}  // namespace cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <tenure/dynamic_file.hpp>
+#include <vector>
+
+/// How the commands open the files that they are given.
+namespace cli {
+
+/// Never changes a byte, and works beside a writer.
+tenure::dynamic_file open_to_read(const std::string& path);
+/// Never creates a file.
+tenure::dynamic_file open_to_write(const std::string& path);
+
+/// Makes one change, frees any cycle that it cut off, and syncs.
+void edit_file(const std::string& path, const std::function<void(tenure::dynamic_file&)>& change);
+
+/// Throws unless a new file may take the name `target`: it is free or, with `replace`, that of a regular file which
+/// is none of the command's `sources`.
+void require_target(const std::string& target, const std::vector<std::string>& sources, bool replace);
+
+}  // namespace cli

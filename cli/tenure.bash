@@ -1,0 +1,24 @@
+# Bash completion for tenure(1). Where it offers nothing, Bash completes file names.
+# shellcheck shell=bash
+
+_tenure() {
+    local word=${COMP_WORDS[COMP_CWORD]} choices=
+    if ((COMP_CWORD == 1)); then
+        choices='import dump set rm patch schema stat du check gc compact backup salvage'
+        [[ $word == -* ]] && choices='--help --version'
+    elif [[ $word == -* ]]; then
+        case ${COMP_WORDS[1]} in
+            import) choices='--schema --force' ;;
+            dump) choices='--indent' ;;
+            schema) choices='--diff --json' ;;
+            du) choices='--depth --top --json' ;;
+            gc) choices='--dry-run --json' ;;
+            salvage) choices='--force --json' ;;
+            stat | check | compact) choices='--json' ;;
+        esac
+        choices+=' --help'
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+complete -o default -F _tenure tenure
