@@ -56,7 +56,7 @@ template std::optional<double> read_non_finite(std::string_view);
 bool is_integer_text(std::string_view text) {
     if (text.starts_with('-')) text.remove_prefix(1);
     if (text.empty() || (text.size() > 1 && text.front() == '0')) return false;
-    return std::all_of(text.begin(), text.end(), [](char digit) { return digit >= '0' && digit <= '9'; });
+    return std::all_of(text.begin(), text.end(), is_digit);
 }
 
 std::optional<integer> read_overlong_integer(std::string_view text) {

@@ -14,6 +14,7 @@ std::string spell_non_finite(Floating number);
 template <class Floating>
 std::optional<Floating> read_non_finite(std::string_view text);
 
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 /// Whether `text` is an integer as JSON writes one, whatever its length.
 bool is_integer_text(std::string_view text);
 std::optional<integer> read_overlong_integer(std::string_view text);

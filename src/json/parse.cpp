@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <charconv>
 #include <new>
 #include <tenure/json/text.hpp>
@@ -16,8 +17,6 @@ namespace tenure::detail::json {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
-
-constexpr std::string_view white_space = " \t\r\n";
 
 std::string_view token_of(ondemand::value& item) {
     const std::string_view token = item.raw_json_token();
@@ -160,27 +159,27 @@ private:
     value read_word(ondemand::value& item, std::size_t offset, std::string_view token) {
         if (token == "null") return {};
         if (token == "true" || token == "false") return token == "true";
-        if (token.front() != '-' && (token.front() < '0' || token.front() > '9')) fail(offset, "expected a value");
+        if (token.front() != '-' && !is_digit(token.front())) fail(offset, "expected a value");
         if (token.size() > tenure::json::max_number_length) {
             fail_at(text_, offset,
                     fmt::format("the number is past the limit of {} characters", tenure::json::max_number_length),
                     errc::limit);
         }
-        const char* const end = token.data() + token.size();
-        if (is_integer_text(token) && token != "-0") {
+        const auto* const mark = std::ranges::find_if(token, [](char c) { return c == '.' || c == 'e' || c == 'E'; });
+        if (!is_integer_text({token.begin(), mark})) fail(offset, "expected a number");
+        if (mark == token.end() && token != "-0") {
             std::int64_t small = 0;
             if (item.get_int64().get(small) == simdjson::SUCCESS) return small;
             return integer(token);
         }
-        double checked = 0, number = 0;
-        const bool valid = item.get_double().get(checked) == simdjson::SUCCESS;
-        // simdjson 3.0 misreads a fraction that starts "0." and has over 19 digits, so it only checks the grammar.
-        const auto [stop, failure] = std::from_chars(token.data(), end, number);
-        if (valid) return failure == std::errc() ? number : checked;
-        if (stop == end && failure == std::errc::result_out_of_range) {
-            fail_at(text_, offset, fmt::format("{} is past the range of a double", abbreviated(token)), errc::limit);
-        }
-        fail(offset, "expected a number");
+        // Not by simdjson 3.0, which misreads a fraction that starts "0." and has over 19 digits.
+        double number = 0;
+        const auto [stop, failure] = std::from_chars(token.begin(), token.end(), number);
+        const bool bare_point = mark != token.end() && *mark == '.' && (mark + 1 == stop || !is_digit(mark[1]));
+        if (stop != token.end() || bare_point) fail(offset, "expected a number");
+        // `from_chars` also refuses what is merely too small, and rounds to zero.
+        if (failure == std::errc() || item.get_double().get(number) == simdjson::SUCCESS) return number;
+        fail_at(text_, offset, fmt::format("{} is past the range of a double", abbreviated(token)), errc::limit);
     }
 
     /// The string whose opening quote is at `offset`, and which ends within `span` bytes. It lasts until the next.
@@ -233,17 +232,7 @@ private:
     [[noreturn]] void fail_here(std::string_view expectation) { fail(ahead(), expectation); }
 
     [[noreturn]] void fail(std::size_t offset, std::string_view expectation) const {
-        if (offset >= text_.size()) fail_at(text_, text_.size(), fmt::format("{}, but the text ends", expectation));
-        const std::string_view rest = text_.substr(offset);
-        const bool closes = rest.front() == ']' || rest.front() == '}';
-        const std::size_t before = text_.substr(0, offset).find_last_not_of(white_space);
-        if (closes && before != std::string_view::npos && text_[before] == ',') {
-            fail_at(text_, before, fmt::format("JSON allows no comma before {}", rest.front()));
-        }
-        const std::string_view found = rest.substr(0, std::max<std::size_t>(1, rest.find_first_of(" \t\r\n,:[]{}")));
-        const bool comment = rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#');
-        fail_at(text_, offset,
-                fmt::format("{}, found {}", expectation, comment ? "a comment, which JSON lacks" : abbreviated(found)));
+        fail_at_token(text_, offset, expectation);
     }
 
     tenure::json::parse_options settings_;

@@ -12,6 +12,22 @@ namespace {
 
 bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
+/// The word that `rest` starts with, or else what is wrong with it.
+std::string token_name(std::string_view rest) {
+    if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#')) return "a comment, which JSON lacks";
+    const std::string_view word = rest.substr(0, std::max<std::size_t>(1, rest.find_first_of(" \t\r\n,:[]{}")));
+    if (word == "NaN" || word == "Infinity" || word == "-Infinity") return fmt::format("{}, which JSON lacks", word);
+
+    // Such a character may be invisible, as a no-break space is, or pass for another, as a curly quote does.
+    const auto* odd = std::ranges::find_if(word, [](char byte) { return byte < ' ' || byte > '~'; });
+    if (odd == word.end() || word.starts_with('"')) return abbreviated(word);
+    const std::string_view character(odd, character_length({odd, word.end()}));
+    unsigned code_point = static_cast<unsigned char>(*odd) & (0xFFU >> character.size());
+    for (const char byte : character.substr(1)) code_point = code_point << 6 | (byte & 0x3F);
+    const std::string start = odd == word.begin() ? "" : abbreviated({word.begin(), odd}) + " and ";
+    return fmt::format("{}the character U+{:04X}", start, code_point);
+}
+
 }  // namespace
 
 std::size_t character_length(std::string_view text) {
@@ -39,6 +55,15 @@ void fail_at(std::string_view text, std::size_t offset, std::string_view cause, 
         }
     }
     throw error(code, "", fmt::format("line {}, column {}: {}", line, column, cause));
+}
+
+void fail_at_token(std::string_view text, std::size_t offset, std::string_view expectation) {
+    if (offset >= text.size()) fail_at(text, text.size(), fmt::format("{}, but the text ends", expectation));
+    const std::size_t before = text.substr(0, offset).find_last_not_of(white_space);
+    if ((text[offset] == ']' || text[offset] == '}') && before != std::string_view::npos && text[before] == ',') {
+        fail_at(text, before, fmt::format("JSON allows no comma before {}", text[offset]));
+    }
+    fail_at(text, offset, fmt::format("{}, found {}", expectation, token_name(text.substr(offset))));
 }
 
 std::string_view utf8_body(std::string_view text) {

@@ -8,6 +8,8 @@
 /// Text as bytes: where it is not UTF-8, and how a message points into it.
 namespace tenure::detail::json {
 
+inline constexpr std::string_view white_space = " \t\r\n";
+
 /// The length of the UTF-8 character that `text` starts with, or 0 if it starts with none.
 std::size_t character_length(std::string_view text);
 
@@ -17,6 +19,9 @@ std::string abbreviated(std::string_view text);
 /// Throws, naming the line and column of this byte.
 [[noreturn]] void fail_at(std::string_view text, std::size_t offset, std::string_view cause,
                           errc code = errc::malformed);
+
+/// Throws, saying what was expected at this byte and what stands there.
+[[noreturn]] void fail_at_token(std::string_view text, std::size_t offset, std::string_view expectation);
 
 /// The text without a byte order mark. Throws if it is too long, or in UTF-16 or UTF-32.
 std::string_view utf8_body(std::string_view text);

@@ -62,7 +62,7 @@ TEST(json_text, accepts_json_as_people_save_it) {
     EXPECT_EQ(again(" \"top\"\n"), "\"top\"");
     EXPECT_EQ(again(R"({"a":[1],"b":2,"a":{"c":3},"\u0062":4})"), R"({"a":{"c":3},"b":4})");
     EXPECT_EQ(again(R"("\/\u00E9\ud83d\ude00")"), "\"/é😀\"");
-    EXPECT_EQ(again("[1E2,1e-2,-0,1e-999]"), "[100.0,0.01,-0.0,0.0]");
+    EXPECT_EQ(again("[1E2,1e-2,-0,1e-999,1e000000000000000000001]"), "[100.0,0.01,-0.0,0.0,10.0]");
     EXPECT_EQ(json::parse("0.1000000000000000055511151231257827").as_double(), 0.1);
 }
 
@@ -89,9 +89,15 @@ TEST(json_text, malformed_text_gets_line_column_and_cause) {
         {"// note\n1", "line 1, column 1: expected a value, found a comment"},
         {"[01]", "line 1, column 2: expected a number, found 01"},
         {"[1.]", "expected a number, found 1."},
+        {"[1.e5]", "expected a number, found 1.e5"},
+        {"[1e+]", "expected a number, found 1e+"},
         {"[-]", "expected a number, found -"},
         {"[.5]", "expected a value, found .5"},
-        {"[NaN]", "expected a value, found NaN"},
+        {"[NaN]", "found NaN, which JSON lacks"},
+        {"[-Infinity]", "found -Infinity, which JSON lacks"},
+        {"{“a”:1}", "line 1, column 2: expected a key in double quotes, found the character U+201C"},
+        {"[1\u00A0]", "found 1 and the character U+00A0"},
+        {"[1]\0"s, "found the character U+0000"},
         {"tru", "expected a value, found tru"},
         {"nullx", "expected a value, found nullx"},
         {R"(["abc)", "line 1, column 2: this string is never closed"},
