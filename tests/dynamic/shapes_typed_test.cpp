@@ -1,6 +1,7 @@
 // A covering part of the shape matrix through C++ types, and their walks held against the descriptors' walks.
 #include <gtest/gtest.h>
 
+#include <iostream>
 #include <tenure/check.hpp>
 #include <tenure/dynamic_file.hpp>
 #include <tenure/tenure.hpp>
@@ -126,6 +127,7 @@ TYPED_TEST(TypedShapes, BothWalksFreeTheSameAllocations) {
     const std::string filled = support::read_file(this->path);
     const auto before = allocations_in(this->path);
     const auto twin = this->folder / "twin";
+    std::size_t freed_by_types = 0, freed_by_descriptors = 0;
     for (const auto& each : endings<TypeParam>) {
         SCOPED_TRACE(each.name);
         support::write_file(this->path, filled);
@@ -135,12 +137,16 @@ TYPED_TEST(TypedShapes, BothWalksFreeTheSameAllocations) {
         each.typed(typed.edit());
         each.dynamic(dynamic.edit());
 
+        const auto freed = [&](const auto& file) { return before.size() - allocations_in(file).size(); };
+        freed_by_types += freed(this->path);
+        freed_by_descriptors += freed(twin);
         EXPECT_LT(allocations_in(this->path).size(), before.size());
         EXPECT_EQ(allocations_in(this->path), allocations_in(twin));
         EXPECT_TRUE(typed.census() == dynamic.census());
         EXPECT_EQ(contents_of(this->path), contents_of(twin));
         EXPECT_TRUE(tenure::check(this->path).clean());
     }
+    std::cout << "measured: " << freed_by_types << " of " << freed_by_descriptors << " allocations freed\n";
 }
 
 TYPED_TEST(TypedShapes, EveryEndingLeavesTheCensusAndTheSurvivorsAsTheyWere) {
