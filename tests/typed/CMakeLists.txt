@@ -1,0 +1,10 @@
+tenure_test(guard_test guard_test.cpp)
+tenure_test(ownership_test ownership_test.cpp)
+tenure_test(changes_test changes_test.cpp)
+
+if(TARGET rapidcheck)
+  tenure_test(model_test model_test.cpp)
+  target_link_libraries(model_test PRIVATE rapidcheck)
+  tenure_test(history_test history_test.cpp tree.cpp)
+  target_link_libraries(history_test PRIVATE rapidcheck simulator)
+endif()
