@@ -33,9 +33,7 @@ std::unique_ptr<operation::details> details_of(std::span<const run> runs) {
 
 std::byte* editor::log_edit(const site& at, std::size_t removed_bytes, std::size_t inserted_bytes) {
     const std::uint32_t stride = table_.type_of(table_[at.id]).element->stride;
-    edits_.push_back({at.id, at.index * stride + at.slot_offset, narrow(removed_bytes), narrow(inserted_bytes)});
-    inserted_.resize(inserted_.size() + inserted_bytes);
-    return inserted_.data() + inserted_.size() - inserted_bytes;
+    return log_.add({at.id, at.index * stride + at.slot_offset, narrow(removed_bytes), narrow(inserted_bytes)});
 }
 
 // An allocation that the file lacks is logged whole at the commit, so it needs no edits.
@@ -271,15 +269,13 @@ void editor::merge_appends(const mark& floor) noexcept {
             operations_.pop_back();
         }
     }
-    if (edits_.size() >= floor.edits + 2) {
-        const edit& last = edits_.back();
-        edit& before = edits_[edits_.size() - 2];
-        if (last.id == before.id && last.removed_bytes == 0 &&
-            last.offset_bytes == before.offset_bytes + before.inserted_bytes) {
-            before.inserted_bytes += last.inserted_bytes;
-            edits_.pop_back();
-        }
-    }
+    log_.merge_append(floor.log);
+}
+
+change_set editor::prepare() {
+    // An allocation that came and went never reaches the file, so no record may point at it, even for a moment.
+    if (ledger_.prepare()) log_.restate(table_);
+    return {ledger_.created(), log_.edits(), log_.inserted(), ledger_.freed()};
 }
 
 void editor::roll_back(const mark& to, const std::function<void(cell&)>& refilled) noexcept {
@@ -291,14 +287,12 @@ void editor::roll_back(const mark& to, const std::function<void(cell&)>& refille
         if (operations_.back().out) refilled(*operations_.back().out);
     }
     ledger_.discard_created(to.ledger);
-    edits_.resize(to.edits);
-    inserted_.resize(to.inserted_bytes);
+    log_.roll_back(to.log);
 }
 
 void editor::finish() noexcept {
     reset(operations_);
-    reset(edits_);
-    reset(inserted_);
+    log_.clear();
     stamps_.commit();
 }
 

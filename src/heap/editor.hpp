@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "heap/edit_log.hpp"
 #include "heap/operation.hpp"
 
 namespace tenure::detail {
@@ -15,7 +16,8 @@ class editor {
 public:
     /// How far a transaction has come.
     struct mark {
-        std::size_t operations = 0, edits = 0, inserted_bytes = 0, ledger = 0, stamps = 0;
+        std::size_t operations = 0, ledger = 0, stamps = 0;
+        edit_log::mark log{};
     };
 
     editor(table& allocations, stamps& guards, ledger& owners, std::string_view file_name) noexcept
@@ -43,17 +45,15 @@ public:
     void invert(const operation& done, const mark& floor);
 
     [[nodiscard]] mark position() const noexcept {
-        return {operations_.size(), edits_.size(), inserted_.size(), ledger_.position(), stamps_.position()};
+        return {operations_.size(), ledger_.position(), stamps_.position(), log_.position()};
     }
     /// Joins the last insert to the one before it, if it continues that one and no savepoint lies between.
     void merge_appends(const mark& floor) noexcept;
     /// `refilled` is shown each cell that the rollback touches, once the values are back.
     void roll_back(const mark& to, const std::function<void(cell&)>& refilled) noexcept;
 
-    /// Valid after `ledger::prepare`.
-    [[nodiscard]] change_set changes() const noexcept {
-        return {ledger_.created(), edits_, inserted_, ledger_.freed()};
-    }
+    /// What the commit must write. If that fails, call `ledger::abandon` and roll all of the transaction back.
+    [[nodiscard]] change_set prepare();
     [[nodiscard]] std::vector<operation>& operations() noexcept { return operations_; }
     /// After a commit. It destroys what the transaction replaced, unless history has taken the operations.
     void finish() noexcept;
@@ -74,8 +74,7 @@ private:
     mover mover_;
     std::string_view file_name_;
     std::vector<operation> operations_;
-    std::vector<edit> edits_;
-    std::vector<std::byte> inserted_;
+    edit_log log_;
 };
 
 /// Copies the 1, 2, 4 or 8 bytes of a native number, as they are or as its slot.

@@ -99,13 +99,16 @@ void ledger::discard_created(std::size_t position) noexcept {
     if (position == 0) forget_records();
 }
 
-void ledger::prepare() {
+bool ledger::prepare() {
+    bool came_and_went = false;
     for (const record& change : records_) {
         entry& known = table_[change.id];
+        came_and_went = came_and_went || (change.what <= event::revived && !known.live);
         if (known.live == known.in_file) continue;
         (known.live ? created_ : freed_).push_back(change.id);
         known.in_file = known.live;
     }
+    return came_and_went;
 }
 
 void ledger::abandon() noexcept {

@@ -43,7 +43,8 @@ public:
     void discard_created(std::size_t position) noexcept;
 
     /// Works out the net effect and marks it as written; `abandon` takes that back.
-    void prepare();
+    /// Returns whether any allocation both came to life and ended.
+    bool prepare();
     void abandon() noexcept;
     [[nodiscard]] std::span<const allocation_id> created() const noexcept { return created_; }
     [[nodiscard]] std::span<const allocation_id> freed() const noexcept { return freed_; }

@@ -100,8 +100,7 @@ void heap::commit_transaction(std::optional<history::direction> inverting) {
     std::vector<allocation_id> born;
     try {
         if (has_orphans()) free_orphans();
-        ledger_.prepare();
-        const change_set changes = editor_.changes();
+        const change_set changes = editor_.prepare();
         if (history_.is_on()) {
             std::ranges::copy_if(changes.created, std::back_inserter(born),
                                  [this](allocation_id id) { return table_[id].shared; });

@@ -31,7 +31,8 @@ protected:
     template <class Edit, class Question>
     auto ask(Edit edit, Question question) {
         std::vector<std::invoke_result_t<Question, const tenure::changes&>> answers;
-        const auto watch = file.on_change([&](const tenure::changes& changes) { answers.push_back(question(changes)); });
+        const auto watch =
+            file.on_change([&](const tenure::changes& changes) { answers.push_back(question(changes)); });
         file.transact(edit);
         EXPECT_EQ(answers.size(), 1U);
         return typename decltype(answers)::value_type(answers.at(0));
@@ -59,7 +60,8 @@ TEST_F(Changes, TouchOnlyTheValueAndWhatIsAboveIt) {
     };
     EXPECT_EQ(ask([&] { rows[1].left() += 1; }, touched), (std::array{true, false, false, true, false, false}));
     EXPECT_EQ(ask([&] { rows[2].text().append("!"); }, touched), (std::array{true, false, false, false, true, false}));
-    EXPECT_EQ(ask([&] { rows[0].style().value().set("bold"); }, touched), (std::array{true, false, true, true, false, false}));
+    EXPECT_EQ(ask([&] { rows[0].style().value().set("bold"); }, touched),
+              (std::array{true, false, true, true, false, false}));
     EXPECT_EQ(ask([&] { rows.insert(0, {}); }, touched), (std::array{true, false, true, false, false, false}));
     const auto doomed = rows[3];
     EXPECT_TRUE(ask([&] { rows.erase(3); }, [&](const tenure::changes& changes) { return changes.touches(doomed); }));
@@ -70,12 +72,13 @@ TEST_F(Changes, GiveTheNetRangesOfAVector) {
     EXPECT_EQ(indexes_after([&] { rows[7].text().append("!"); }), (ranges{{7, 1, 1}}));
     EXPECT_EQ(indexes_after([&] { rows.swap(1, 5); }), (ranges{{1, 1, 1}, {5, 1, 1}}));
     EXPECT_EQ(indexes_after([&] {
-        rows[8].left().set(1);
-        rows.erase(0, 2);
-        rows.insert(3, {});
-        rows.push_back({});
-        rows.pop();
-    }), (ranges{{0, 0, 2}, {3, 1, 0}, {7, 1, 1}}));
+                  rows[8].left().set(1);
+                  rows.erase(0, 2);
+                  rows.insert(3, {});
+                  rows.push_back({});
+                  rows.pop();
+              }),
+              (ranges{{0, 0, 2}, {3, 1, 0}, {7, 1, 1}}));
     EXPECT_EQ(indexes_after([&] { named[1]; }), ranges{});
     EXPECT_EQ(indexes_after([&] { rows.clear(); }), (ranges{{0, 0, 9}}));
     EXPECT_EQ(indexes_after([&] { file.edit().set({.rows = {{}}}); }), (ranges{{0, 1, tenure::index_range::all}}));

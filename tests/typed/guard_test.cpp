@@ -81,8 +81,8 @@ struct Everything {
     tenure::vector<bool> bits;
     Names names;
 };
-TENURE_RECORD(Everything, flag, letter, tiny, ratio, mood, delay, when, nothing, empty, tuple, colour, mixes, size, cached,
-              aligned, bits, names)
+TENURE_RECORD(Everything, flag, letter, tiny, ratio, mood, delay, when, nothing, empty, tuple, colour, mixes, size,
+              cached, aligned, bits, names)
 
 TEST(Guards, EveryKindOfFieldSurvivesReopening) {
     const support::scratch scratch;
@@ -243,7 +243,8 @@ TEST(Staleness, AGuardSurvivesWhatDoesNotMoveItsTarget) {
     count += 1;
     shelf.others().push_back(shelf.items().remove(0));
     part += 1;
-    EXPECT_TRUE(moved->others[0].parts[1] == 3 && std::get<int>(*moved->others[0].nested) == 8 && moved->counts.at(1) == 1);
+    EXPECT_TRUE(moved->others[0].parts[1] == 3 && std::get<int>(*moved->others[0].nested) == 8 &&
+                moved->counts.at(1) == 1);
     EXPECT_EQ(failure_of([&] { item.number().set(1); }), errc::stale_guard);
 }
 
@@ -313,7 +314,8 @@ TEST(Transactions, NestAsSavepointsAndReturnWhatTheirFunctionDoes) {
         EXPECT_THROW(file.transact([&] {
             numbers.push_back(3);
             numbers.erase(9);
-        }), std::out_of_range);
+        }),
+                     std::out_of_range);
         numbers.push_back(4);
         EXPECT_TRUE(committed().empty());
         EXPECT_EQ(failure_of([&] { file.compact(); }), errc::in_transaction);

@@ -16,13 +16,13 @@ using tenure::errc;
 using tree::describe;
 using tree::Node;
 
-bool for_seeds(int rounds, const std::function<void(std::uint64_t)>& property) {
-    rc::detail::TestParams settings = rc::detail::configuration().testParams;
-    settings.maxSuccess = rounds;
-    const auto result = rc::detail::checkTestable([&] { property(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()))); },
-                                                  {}, settings);
-    if (!result.is<rc::detail::SuccessResult>()) rc::detail::printResultMessage(result, std::cerr);
-    return result.is<rc::detail::SuccessResult>();
+// A history is long, so one in three of RapidCheck's seeds is enough.
+bool for_seeds(const std::function<void(std::uint64_t)>& property) {
+    unsigned round = 0;
+    return rc::check([&] {
+        const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()));
+        if (round++ % 3 == 0) property(seed);
+    });
 }
 
 // A file on a simulated disk, every other one with `debug_heap`, that counts the commits that edit it.
@@ -55,7 +55,7 @@ struct session {
 // Takes a step, or undoes or redoes some, and holds the file against what `snapshot` gave at that point before.
 template <class Snapshot>
 void wander(session& run, std::size_t limit, Snapshot snapshot, const std::function<void()>& after_each) {
-    std::vector states{snapshot()};
+    std::vector<decltype(snapshot())> states(1, snapshot());
     std::size_t at = 0, oldest = 0;
     run.file.keep_history(limit);
     for (int round = 0; round < 60; ++round) {
@@ -81,7 +81,7 @@ void wander(session& run, std::size_t limit, Snapshot snapshot, const std::funct
 }
 
 TEST(History, RestoresValuesOrderIdentityAndCensus) {
-    EXPECT_TRUE(for_seeds(30, [](std::uint64_t seed) {
+    EXPECT_TRUE(for_seeds([](std::uint64_t seed) {
         session run(seed);
         const auto snapshot = [&] {
             const tenure::census counted = run.file.census();
@@ -98,17 +98,19 @@ TEST(History, RestoresValuesOrderIdentityAndCensus) {
 }
 
 TEST(History, NeverGivesADetachedValueTwoOwners) {
-    EXPECT_TRUE(for_seeds(40, [](std::uint64_t seed) {
+    EXPECT_TRUE(for_seeds([](std::uint64_t seed) {
         session run(seed);
         run.editor.keeps_detached = true;
-        wander(run, seed % 3 == 0 ? 4 : 1000, [&] { return describe(*run.file, true); }, [&] {
-            const tenure::check_report report = run.check();
-            RC_ASSERT(report.errors.empty());
-            RC_ASSERT(report.allocations == run.file.census().allocations);
-            run.expect_same_after_a_power_cut();
-            for (const auto& value : run.editor.held) RC_ASSERT(!value || !describe(*value).empty());
-            if (run.editor.below(2) == 0) run.editor.held.clear();
-        });
+        wander(
+            run, seed % 3 == 0 ? 4 : 1000, [&] { return describe(*run.file, true); },
+            [&] {
+                const tenure::check_report report = run.check();
+                RC_ASSERT(report.errors.empty());
+                RC_ASSERT(report.allocations == run.file.census().allocations);
+                run.expect_same_after_a_power_cut();
+                for (const auto& value : run.editor.held) RC_ASSERT((!value || !describe(*value).empty()));
+                if (run.editor.below(2) == 0) run.editor.held.clear();
+            });
         run.editor.held.clear();
         run.file.collect();
         RC_ASSERT(run.check().clean());
@@ -116,7 +118,7 @@ TEST(History, NeverGivesADetachedValueTwoOwners) {
 }
 
 TEST(Transactions, RollBackToTheSameValuesAndEndWhereTheyBegan) {
-    EXPECT_TRUE(for_seeds(30, [](std::uint64_t seed) {
+    EXPECT_TRUE(for_seeds([](std::uint64_t seed) {
         session run(seed);
         const tenure::census empty = run.file.census();
         run.editor.keeps_detached = seed % 3 == 0;
@@ -146,7 +148,8 @@ struct mirror {
     void refresh(const tenure::changes& changes, const tenure::guard<Node>& root) {
         for (const tenure::index_range& range : changes.indexes(root.children())) {
             const auto first = children.begin() + std::ptrdiff_t(range.first);
-            children.erase(first, range.removed == tenure::index_range::all ? children.end() : first + std::ptrdiff_t(range.removed));
+            children.erase(first, range.removed == tenure::index_range::all ? children.end()
+                                                                            : first + std::ptrdiff_t(range.removed));
             for (std::size_t at = range.first; at < range.first + range.inserted; ++at) {
                 children.insert(children.begin() + std::ptrdiff_t(at), describe(root->children.at(at)));
             }
@@ -165,11 +168,12 @@ struct mirror {
 };
 
 TEST(Notifications, AreEnoughToKeepAViewExact) {
-    EXPECT_TRUE(for_seeds(30, [](std::uint64_t seed) {
+    EXPECT_TRUE(for_seeds([](std::uint64_t seed) {
         session run(seed);
         run.editor.keeps_detached = seed % 3 == 0;
         mirror view;
-        auto watch = run.file.on_change([&](const tenure::changes& changes) { view.refresh(changes, run.file.edit()); });
+        auto watch =
+            run.file.on_change([&](const tenure::changes& changes) { view.refresh(changes, run.file.edit()); });
         const auto snapshot = [&] {
             mirror fresh{.next = run.file->next ? describe(*run.file->next) : ""};
             for (const Node& child : run.file->children) fresh.children.push_back(describe(child));

@@ -62,17 +62,13 @@ void apply(const command& order, const tenure::guard<Stored>& stored, Model& mod
             stored.lines().insert(index, text);
             model.lines.insert(line, text);
             return;
-        case 4:
-            stored.lines().resize(order.one % 40, text);
-            return model.lines.resize(order.one % 40, text);
+        case 4: stored.lines().resize(order.one % 40, text); return model.lines.resize(order.one % 40, text);
         case 5:
             stored.lines().erase(index, std::min<std::size_t>(count - index, order.other % 4));
             model.lines.erase(line, line + std::ptrdiff_t(std::min<std::size_t>(count - index, order.other % 4)));
             return;
         case 6: RC_ASSERT(stored.lines().erase_if(is_dropped) == std::erase_if(model.lines, is_dropped)); return;
-        case 7:
-            stored.lines().sort();
-            return std::sort(model.lines.begin(), model.lines.end());
+        case 7: stored.lines().sort(); return std::sort(model.lines.begin(), model.lines.end());
         case 8:
             if (index == count) return;
             stored.sorted().insert_or_assign(int(order.other % 30), stored.lines().remove(index));
@@ -80,9 +76,7 @@ void apply(const command& order, const tenure::guard<Stored>& stored, Model& mod
             model.lines.erase(line);
             return;
         case 9:
-        case 10:
-            stored.lists()[key].push_back(int(order.other));
-            return model.lists[key].push_back(int(order.other));
+        case 10: stored.lists()[key].push_back(int(order.other)); return model.lists[key].push_back(int(order.other));
         case 11: RC_ASSERT(stored.lists().erase(key) == model.lists.erase(key)); return;
         case 12:
             if (model.sorted.empty()) return;
@@ -92,15 +86,14 @@ void apply(const command& order, const tenure::guard<Stored>& stored, Model& mod
             stored.slots()[order.one % 40].set(text);
             model.slots[order.one % 40] = text;
             return;
-        default:
-            stored.slots()[order.one % 40].reset();
-            model.slots[order.one % 40].reset();
+        default: stored.slots()[order.one % 40].reset(); model.slots[order.one % 40].reset();
     }
 }
 
 std::vector<command> any_commands() {
     const auto number = rc::gen::resize(100, rc::gen::inRange(0U, 100'000U));
-    return *rc::gen::scale(3, rc::gen::container<std::vector<command>>(rc::gen::construct<command>(number, number, number)));
+    return *rc::gen::scale(
+        3, rc::gen::container<std::vector<command>>(rc::gen::construct<command>(number, number, number)));
 }
 
 std::vector<std::string> order_of(const Stored& stored) {
@@ -142,7 +135,8 @@ TEST(Model, EditsRollbacksAndReopensAgreeWithTheStandardContainers) {
                 apply(order, file.edit(), model);
             }
             RC_ASSERT(model_of(*file) == model);
-            RC_ASSERT(std::ranges::equal(file->sorted, model.sorted, [](auto& one, auto& other) { return one.first == other.first; }));
+            RC_ASSERT(std::ranges::equal(file->sorted, model.sorted,
+                                         [](auto& one, auto& other) { return one.first == other.first; }));
         }
         while (!open_levels.empty()) roll_back();
         RC_ASSERT(model_of(*tenure::open<Stored>(scratch / "f", {.read_only = true, .environment = &tiny})) == model);
@@ -196,7 +190,7 @@ TEST(Model, AGuardGoesStaleExactlyWhenItsElementShiftsOrGoes) {
             }
             for (const watched& one : guards) {
                 RC_ASSERT(tenure::valid(one.element) == one.valid);
-                RC_ASSERT(!one.valid || *one.element == one.value);
+                if (one.valid) RC_ASSERT(*one.element == one.value);
             }
         }
     }));

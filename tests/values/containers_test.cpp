@@ -24,7 +24,8 @@ static_assert(std::is_same_v<decltype(*std::declval<tenure::shared<int>&>()), co
 
 std::vector<std::array<unsigned, 3>> any_commands() {
     const auto number = rc::gen::resize(100, rc::gen::inRange(0U, 100'000U));
-    return *rc::gen::scale(3, rc::gen::container<std::vector<std::array<unsigned, 3>>>(rc::gen::container<std::array<unsigned, 3>>(number)));
+    return *rc::gen::scale(3, rc::gen::container<std::vector<std::array<unsigned, 3>>>(
+                                  rc::gen::container<std::array<unsigned, 3>>(number)));
 }
 
 TEST(String, AgreesWithTheStandardOne) {
@@ -52,7 +53,8 @@ TEST(String, AgreesWithTheStandardOne) {
 TEST(String, ComparesConvertsAndHashesAsTheStandardOne) {
     const tenure::string text = "abc";
     const std::string standard = text;
-    EXPECT_TRUE(text == standard && standard == text && text == "abc" && "abd" > text && text < std::string_view("\xff"));
+    EXPECT_TRUE(text == standard && standard == text && text == "abc" && "abd" > text &&
+                text < std::string_view("\xff"));
     EXPECT_EQ(text + "d" + 'e' + standard + text, "abcdeabcabc");
     EXPECT_EQ("z" + text, "zabc");
     EXPECT_EQ(std::hash<tenure::string>{}(text), std::hash<std::string>{}(standard));
@@ -108,7 +110,9 @@ void agree_with_a_standard_map() {
     std::map<int, std::string> model;
     for (const auto [what, one, other] : any_commands()) {
         const int key = int(one % 60) - 30;
-        if (what % 5 < 2) RC_ASSERT(items.insert_or_assign(key, long_text(int(other))).second == model.insert_or_assign(key, long_text(int(other))).second);
+        if (what % 5 < 2)
+            RC_ASSERT(items.insert_or_assign(key, long_text(int(other))).second ==
+                      model.insert_or_assign(key, long_text(int(other))).second);
         if (what % 5 == 2) RC_ASSERT(items.erase(key) == model.erase(key));
         if (what % 5 == 3 && !items.empty()) {
             model.erase(items.begin()->first);
@@ -121,8 +125,10 @@ void agree_with_a_standard_map() {
         RC_ASSERT(items == Map(model));
         if constexpr (std::is_same_v<Map, tenure::sorted_map<int, std::string>>) {
             RC_ASSERT(std::ranges::equal(items, model));
-            RC_ASSERT(std::distance(items.begin(), items.lower_bound(key)) == std::distance(model.begin(), model.lower_bound(key)));
-            RC_ASSERT(std::distance(items.begin(), items.upper_bound(key)) == std::distance(model.begin(), model.upper_bound(key)));
+            RC_ASSERT(std::distance(items.begin(), items.lower_bound(key)) ==
+                      std::distance(model.begin(), model.lower_bound(key)));
+            RC_ASSERT(std::distance(items.begin(), items.upper_bound(key)) ==
+                      std::distance(model.begin(), model.upper_bound(key)));
         }
     }
 }
@@ -139,7 +145,8 @@ struct Cell {
 TENURE_RECORD(Cell, row, column)
 
 TEST(Map, KeysNeedNoOperatorsAndEveryDoubleIsOne) {
-    const tenure::sorted_map<std::pair<Cell, tenure::integer>, int> cells{{{{2, "a"}, 1}, 3}, {{{1, "b"}, UINT64_MAX}, 2}, {{{1, "b"}, -1}, 1}};
+    const tenure::sorted_map<std::pair<Cell, tenure::integer>, int> cells{
+        {{{2, "a"}, 1}, 3}, {{{1, "b"}, UINT64_MAX}, 2}, {{{1, "b"}, -1}, 1}};
     EXPECT_TRUE(std::ranges::equal(cells | std::views::values, std::array{1, 2, 3}));
     tenure::map<double, int> counts;
     for (int filler = 1; filler < 20; ++filler) counts[filler];

@@ -6,12 +6,14 @@
 
 namespace {
 
-using reference = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
+using reference =
+    boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 using tenure::integer;
 
 // Within a few of zero or of a power of two, mostly those at which the tiers meet.
 reference near_an_edge() {
-    const reference edge = *rc::gen::element(0, 1, 1, 1) * (reference(1) << *rc::gen::element(0, 31, 32, 62, 63, 63, 64, 64, 127, 200));
+    const reference edge =
+        *rc::gen::element(0, 1, 1, 1) * (reference(1) << *rc::gen::element(0, 31, 32, 62, 63, 63, 64, 64, 127, 200));
     return (edge + *rc::gen::resize(100, rc::gen::inRange(-2, 3))) * *rc::gen::element(1, -1);
 }
 
