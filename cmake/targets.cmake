@@ -2,6 +2,10 @@
 function(tenure_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${TENURE_WERROR}>:-Werror>)
+  # When it optimises, GCC raises these falsely inside its own std::optional, std::string and std::vector.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized -Wno-restrict -Wno-stringop-overread)
+  endif()
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
 endfunction()
 

@@ -6,17 +6,21 @@ tenure_use_headers(tenure FMT fmt/format.h libfmt-dev)
 tenure_use_headers(tenure XXHASH xxhash.h libxxhash-dev)
 target_link_libraries(tenure PRIVATE Threads::Threads)
 
-# Each layer uses only those before it.
+# Each layer uses only those before it. It is compiled as one unit, which takes a third of the time and lets its files
+# inline each other's functions, so names that are private to a file must be unique in its folder.
+set_target_properties(tenure PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 foreach(layer core io log journal schema heap evolution values typed dynamic)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
+  get_target_property(sources tenure SOURCES)
+  list(FILTER sources INCLUDE REGEX "/src/${layer}/[^/]*$")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 
-if(TENURE_BUILD_JSON AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/json/CMakeLists.txt)
+if(TENURE_BUILD_JSON)
   find_package(simdjson REQUIRED)
   tenure_library(tenure_json json)
   tenure_use_headers(tenure_json FMT fmt/format.h libfmt-dev)
   target_link_libraries(tenure_json PUBLIC tenure::tenure PRIVATE simdjson::simdjson)
+  set_target_properties(tenure_json PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   add_subdirectory(json)
 endif()

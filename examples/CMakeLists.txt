@@ -1,0 +1,26 @@
+# Each example keeps what it does in a library, which its tests share, and its terminal in main.cpp.
+find_package(fmt REQUIRED)
+
+add_library(disk_usage_logic STATIC disk_usage/report.cpp disk_usage/scan.cpp)
+target_link_libraries(disk_usage_logic PUBLIC tenure::tenure PRIVATE fmt::fmt)
+tenure_warnings(disk_usage_logic)
+
+add_executable(disk_usage disk_usage/main.cpp)
+target_link_libraries(disk_usage PRIVATE disk_usage_logic fmt::fmt)
+tenure_warnings(disk_usage)
+
+add_library(outliner_logic STATIC outliner/editor.cpp outliner/view.cpp)
+target_link_libraries(outliner_logic PUBLIC tenure::tenure)
+tenure_warnings(outliner_logic)
+
+set(CURSES_NEED_WIDE TRUE)
+find_package(Curses)
+if(CURSES_FOUND)
+  add_executable(outliner outliner/main.cpp)
+  target_compile_definitions(outliner PRIVATE NCURSES_NOMACROS NCURSES_WIDECHAR=1)
+  target_include_directories(outliner SYSTEM PRIVATE ${CURSES_INCLUDE_DIRS})
+  target_link_libraries(outliner PRIVATE outliner_logic ${CURSES_LIBRARIES})
+  tenure_warnings(outliner)
+else()
+  message(STATUS "The outliner example is left out: it needs ncurses (on Debian: libncurses-dev)")
+endif()
