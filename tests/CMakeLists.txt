@@ -8,6 +8,11 @@ else()
   find_package(rapidcheck REQUIRED)
 endif()
 
+option(TENURE_OPTIMIZE_TESTS "Optimise the tests' own code as the build type says, and not only the library" ON)
+if(NOT TENURE_OPTIMIZE_TESTS)
+  add_compile_options(-O0)
+endif()
+
 # What every test program is compiled with. Tests see the private headers in src/ and the helpers in support/.
 function(tenure_test_settings target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)

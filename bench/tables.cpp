@@ -1,0 +1,162 @@
+#include <fmt/core.h>
+
+#include "results.hpp"
+#include "trial.hpp"
+
+namespace bench {
+namespace {
+
+struct Figure {
+    std::string_view name;
+    std::string_view title;
+    std::string (*format)(double) = format_seconds;
+};
+
+/// Those that other engines have too.
+constexpr Figure compared_figures[] = {
+    {"field", "field, per commit"},
+    {"churn", "churn, per commit"},
+    {"typing", "typing, per commit"},
+    {"synced", "synced, per commit"},
+    {"load", "load"},
+    {"lookup", "lookup, per key"},
+    {"load.scan", "scan"},
+    {"load.open", "open"},
+    {"field.reopen", "open after field"},
+    {"load.memory", "memory once open", format_bytes},
+    {"load.open-peak", "peak memory in open", format_bytes},
+    {"load.peak", "peak memory in load", format_bytes},
+};
+
+enum class Bound { times_faster, times_at_most };
+
+/// Tenure's `figure` against another figure, or with none, against `limit` seconds.
+struct Target {
+    std::string_view title;
+    std::string_view figure;
+    std::string_view other_figure;
+    std::string_view other_engine;
+    Bound bound = Bound::times_at_most;
+    double limit = 0;
+    std::string (*format)(double) = format_seconds;
+};
+
+using enum Bound;
+
+constexpr Target targets[] = {
+    {"field against LMDB", "field", "field", "lmdb", times_faster, 5},
+    {"field against SQLite", "field", "field", "sqlite", times_faster, 100},
+    {"churn against LMDB", "churn", "churn", "lmdb", times_faster, 1.25},
+    {"churn against SQLite", "churn", "churn", "sqlite", times_faster, 25},
+    {"typing against LMDB", "typing", "typing", "lmdb", times_faster, 3},
+    {"load against LMDB", "load", "load", "lmdb", times_faster, 1.25},
+    {"lookup against LMDB", "lookup", "lookup", "lmdb", times_faster, 3},
+    {"lookup against `std::unordered_map`", "lookup", "lookup", "std", times_at_most, 1.25},
+    {"scan against LMDB", "load.scan", "load.scan", "lmdb", times_faster, 3},
+    {"scan against `std::vector`", "load.scan", "load.scan", "std", times_at_most, 1.25},
+    {"synced against a bare sync", "synced", "synced", "std", times_at_most, 1.3},
+    {"synced against SQLite", "synced", "synced", "sqlite", times_faster, 1},
+    {"open against cereal", "load.open", "load.open", "std", times_at_most, 1.5},
+    {"open after field against cereal", "field.reopen", "load.open", "std", times_at_most, 2.5},
+    {"memory against standard containers", "load.memory", "load.memory", "std", times_at_most, 1.5, format_bytes},
+    {"peak in open against the same", "load.open-peak", "load.memory", "std", times_at_most, 2.5, format_bytes},
+    {"peak in load against the same", "load.peak", "load.memory", "std", times_at_most, 2.5, format_bytes},
+    {"field with history against without", "history", "field", "tenure", times_at_most, 2},
+    {"queue operation against field", "queue", "field", "tenure", times_at_most, 3},
+    {"freeing a tree against destroying it", "tree.free", "tree.destroy", "tenure", times_at_most, 3},
+    {"transfer of a tree against a leaf", "tree.transfer", "tree.transfer-leaf", "tenure", times_at_most, 1.25},
+    {"upgrade against a plain open", "upgrade", "upgrade.reopen", "tenure", times_at_most, 3},
+    {"field, 99.9th percentile", "field.p999", "", "", times_at_most, 200e-6},
+    {"churn, 99.9th percentile", "churn.p999", "", "", times_at_most, 200e-6},
+    {"compiling the README's program", "compile", "", "", times_at_most, 5},
+};
+
+/// Each of these is also measured with ten times the data, by the workload of the same name and "-10x".
+constexpr Figure scaled_figures[] = {
+    {"field", "field, per commit"},
+    {"field.p999", "field, 99.9th percentile"},
+    {"field.worst", "field, worst commit"},
+    {"churn", "churn, per commit"},
+    {"churn.p999", "churn, 99.9th percentile"},
+    {"churn.worst", "churn, worst commit"},
+    {"load", "load"},
+    {"load.open", "open"},
+    {"field.reopen", "open after field"},
+    {"load.memory", "memory once open", format_bytes},
+};
+
+void print_table(std::string_view header, const std::string& rows) {
+    if (rows.empty()) return;
+    std::string rule = "|---|";
+    for (const char letter : header) rule += letter == '|' ? "--:|" : "";
+    fmt::print("| {} |\n{}\n{}\n", header, rule, rows);
+}
+
+void print_engines(const Results& results) {
+    std::string header = "workload";
+    for (const EngineKind& engine : engine_kinds) header += fmt::format(" | {}", engine.title);
+    std::string rows;
+    for (const Figure& figure : compared_figures) {
+        std::string cells;
+        bool measured = false;
+        for (const EngineKind& engine : engine_kinds) {
+            const auto value = results.median(figure.name, engine.name);
+            cells += value ? fmt::format(" {} |", figure.format(*value)) : " |";
+            measured |= value.has_value();
+        }
+        if (measured) rows += fmt::format("| {} |{}\n", figure.title, cells);
+    }
+    print_table(header, rows);
+}
+
+/// The cells for ratio, target and verdict.
+std::string judge(const Target& target, double ours, double other) {
+    if (target.bound == times_faster) {
+        return fmt::format("{} × as fast | at least {} | {}", format_number(other / ours), target.limit,
+                           other / ours >= target.limit ? "met" : "**missed**");
+    }
+    return fmt::format("{} × as much | at most {} | {}", format_number(ours / other), target.limit,
+                       ours / other <= target.limit ? "met" : "**missed**");
+}
+
+void print_targets(const Results& results) {
+    std::string rows;
+    for (const Target& target : targets) {
+        const auto ours = results.median(target.figure, "tenure");
+        if (!ours) continue;
+        rows += fmt::format("| {} | {} | ", target.title, target.format(*ours));
+        if (target.other_figure.empty()) {
+            rows += fmt::format("| under {} | {} |\n", target.format(target.limit),
+                                *ours < target.limit ? "met" : "**missed**");
+        } else {
+            const auto other = results.median(target.other_figure, target.other_engine);
+            rows += fmt::format("{} |\n", other ? judge(target, *ours, *other) : "| |");
+        }
+    }
+    print_table("comparison | Tenure | ratio | target | verdict", rows);
+}
+
+void print_scaling(const Results& results) {
+    std::string rows;
+    for (const Figure& figure : scaled_figures) {
+        std::string larger_name(figure.name);
+        larger_name.insert(std::min(larger_name.find('.'), larger_name.size()), "-10x");
+        const auto smaller = results.median(figure.name, "tenure");
+        const auto larger = results.median(larger_name, "tenure");
+        if (!smaller && !larger) continue;
+        rows += fmt::format("| {} | {} | {} | {} |\n", figure.title, smaller ? figure.format(*smaller) : "",
+                            larger ? figure.format(*larger) : "",
+                            smaller && larger ? format_number(*larger / *smaller) : "");
+    }
+    print_table("Tenure | the same data | ten times the data | ratio", rows);
+}
+
+}  // namespace
+
+void print_tables(const Results& results) {
+    print_engines(results);
+    print_targets(results);
+    print_scaling(results);
+}
+
+}  // namespace bench

@@ -1,0 +1,77 @@
+#include "trial.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <deque>
+#include <fstream>
+#include <stdexcept>
+#include <system_error>
+
+#include "results.hpp"
+
+namespace bench {
+namespace {
+
+double status_bytes(std::string_view name) {
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word && word != name;) continue;
+    double kibibytes = 0;
+    status >> kibibytes;
+    return kibibytes * 1024;
+}
+
+[[noreturn]] void run_child(const std::function<std::uint64_t()>& work, int result_pipe) {
+    try {
+        const std::uint64_t result = work();
+        _exit(write(result_pipe, &result, sizeof result) < 0 ? 1 : 0);
+    } catch (const std::exception& failure) {
+        fmt::print(stderr, "{}\n", failure.what());
+        _exit(1);
+    }
+}
+
+}  // namespace
+
+void Trial::report(std::string_view suffix, double value) const {
+    append_sample(samples_path, fmt::format("{}{}", workload, suffix), engine.name, value);
+}
+
+std::uint64_t isolated(const std::function<std::uint64_t()>& work) {
+    int ends[2];
+    const pid_t child = pipe(ends) == 0 ? fork() : -1;
+    if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
+    if (child == 0) run_child(work, ends[1]);
+    close(ends[1]);
+    std::uint64_t result = 0;
+    const bool finished = read(ends[0], &result, sizeof result) > 0;
+    close(ends[0]);
+    waitpid(child, nullptr, 0);
+    if (!finished) throw std::runtime_error("the trial failed");
+    return result;
+}
+
+void verify(bool holds) {
+    if (!holds) throw std::runtime_error("the engine gave back the wrong data");
+}
+
+double resident_bytes() { return status_bytes("VmRSS:"); }
+
+double peak_resident_bytes() { return status_bytes("VmHWM:"); }
+
+void report_pauses(const Trial& trial, const std::function<void()>& commit) {
+    std::deque<float> pauses;
+    for (double total = 0; total < trial.seconds; total += pauses.back()) {
+        const Stopwatch watch;
+        commit();
+        pauses.push_back(static_cast<float>(watch.seconds()));
+    }
+    const auto percentile = pauses.begin() + static_cast<std::ptrdiff_t>(pauses.size() * 999 / 1000);
+    std::nth_element(pauses.begin(), percentile, pauses.end());
+    trial.report(".p999", *percentile);
+    trial.report(".worst", *std::max_element(percentile, pauses.end()));
+}
+
+}  // namespace bench

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "engines/engine.hpp"
+
+namespace bench {
+
+struct EngineKind {
+    std::string_view name;
+    std::string_view title;
+    std::unique_ptr<Engine> (*open)(const std::string& path, Mode mode);
+};
+
+inline constexpr EngineKind engine_kinds[] = {{"tenure", "Tenure", open_tenure},
+                                              {"lmdb", "LMDB", open_lmdb},
+                                              {"rocksdb", "RocksDB", open_rocksdb},
+                                              {"sqlite", "SQLite", open_sqlite},
+                                              {"std", "Baseline", open_standard}};
+
+/// One run of one workload on one engine.
+struct Trial {
+    std::string_view workload;
+    EngineKind engine;
+    std::string path;  ///< Of the store, in an empty folder.
+    std::string samples_path;
+    std::string trace_path;
+    std::uint32_t records = 0;
+    double seconds = 0;  ///< How long to repeat an operation.
+
+    [[nodiscard]] bool is_tenure() const { return engine.name == "tenure"; }
+    [[nodiscard]] std::unique_ptr<Engine> open(Mode mode = Mode::survive_crash) const {
+        return engine.open(path, mode);
+    }
+    /// The figure's name is the workload's, followed by `suffix`.
+    void report(std::string_view suffix, double value) const;
+};
+
+/// Runs `work` in a process of its own, so that it starts with a fresh heap, and returns its result.
+std::uint64_t isolated(const std::function<std::uint64_t()>& work);
+
+/// Stops the benchmark unless the engine gave back what it should.
+void verify(bool holds);
+
+/// The process's resident memory now, and the most that it has been.
+double resident_bytes();
+double peak_resident_bytes();
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
+
+/// Repeats `operation` for about `seconds`, and returns the time of one. The clock is read once in `batch` calls.
+double time_per_call(double seconds, int batch, auto&& operation) {
+    const Stopwatch watch;
+    double calls = 0;
+    do {
+        for (int i = 0; i < batch; ++i) operation();
+        calls += batch;
+    } while (watch.seconds() < seconds);
+    return watch.seconds() / calls;
+}
+
+/// Repeats `commit`, untimed, until `is_warm()`.
+void warm_up(auto&& commit, auto&& is_warm) {
+    do {
+        time_per_call(0.1, 100, commit);
+    } while (!is_warm());
+}
+
+/// Warms the engine up, then reports the time of one `commit`.
+void report_commits(const Trial& trial, Engine& engine, auto&& commit) {
+    warm_up(commit, [&] { return engine.is_warm(); });
+    trial.report("", time_per_call(trial.seconds, 100, commit));
+}
+
+/// Times calls one by one, and reports the 99.9th percentile and the worst.
+void report_pauses(const Trial& trial, const std::function<void()>& commit);
+
+}  // namespace bench

@@ -1,0 +1,29 @@
+// docs/performance.md says what each workload does. Each checks its data after reopening the store.
+#pragma once
+
+#include "trial.hpp"
+
+namespace bench {
+
+void field(const Trial& trial);
+void field_with_history(const Trial& trial);
+void synced_field(const Trial& trial);
+void load_open_and_scan(const Trial& trial);
+
+void churn(const Trial& trial);
+void lookup(const Trial& trial);
+
+void typing(const Trial& trial);
+
+void queue(const Trial& trial);
+void tree(const Trial& trial);
+void upgrade(const Trial& trial);
+
+void compile(const Trial& trial);
+
+/// Adds `count` new records in one transaction.
+void load_records(Engine& engine, std::uint32_t count);
+/// Reopens the store in a new process, and checks its digest.
+void verify_reopened(const Trial& trial, std::uint64_t expected_digest);
+
+}  // namespace bench

@@ -1,0 +1,7 @@
+if(NOT TENURE_BUILD_EXAMPLES)
+  return()
+endif()
+
+tenure_test(examples_test disk_usage_test.cpp outliner_test.cpp)
+target_include_directories(examples_test PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(examples_test PRIVATE disk_usage_logic outliner_logic)

@@ -1,0 +1,6 @@
+# The files here were written by the release that their names give. Every later one must open them.
+add_executable(golden main.cpp specimen.cpp)
+tenure_test_settings(golden)
+
+file(GLOB files CONFIGURE_DEPENDS *.tenure)
+add_test(NAME golden_files COMMAND golden verify ${files})

@@ -1,0 +1,105 @@
+// Writes and verifies golden files, for the tests and for scripts/cross.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+#include <set>
+#include <span>
+#include <tenure/dynamic_file.hpp>
+
+#include "schema/encoding.hpp"
+#include "specimen.hpp"
+#include "support/scratch.hpp"
+
+namespace golden {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* usage = R"(Usage: golden write PREFIX    writes PREFIX-closed.tenure and PREFIX-crashed.tenure
+       golden verify FILE...  reads each, and edits a copy
+       golden descriptors     prints the encoded schema
+)";
+
+void write_closed(const fs::path& path) {
+    auto file = tenure::open<Specimen>(path);
+    fill(file);
+    file.close();
+}
+
+/// The writer dies in a transaction, with one allocation detached.
+void write_crashed(const fs::path& path) {
+    const pid_t writer = fork();
+    if (writer == 0) {
+        auto file = tenure::open<Specimen>(path);
+        fill(file);
+        auto text = file.edit().values().texts()[0];
+        text.set(support::long_text(0));
+        const auto leak = text.exchange("");
+        file.transact([&] {
+            file.edit().set({});
+            std::raise(SIGKILL);
+        });
+    }
+    int status = 0;
+    require(waitpid(writer, &status, 0) == writer && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL, "ending");
+}
+
+void verify(const fs::path& path) {
+    std::cout << path.native() << std::endl;
+    const std::size_t leaks = path.stem().native().ends_with("crashed") ? 1 : 0;
+    const tenure::check_report report = tenure::check(path);
+    require(report.errors.empty() && report.leaks.size() == leaks, "check");
+    verify_contents(*tenure::open<Specimen>(path, {.read_only = true}));
+
+    const auto stored = tenure::dynamic_file::open(path, {.read_only = true});
+    std::set<tenure::kind> kinds;
+    for (std::uint32_t i = 0; i < stored.schema().size(); ++i) kinds.insert(stored.schema()[tenure::type_id{i}].kind);
+    require(kinds.size() == static_cast<std::size_t>(tenure::kind::shared), "number of kinds");
+
+    const support::scratch scratch;
+    const fs::path copy = scratch / "copy.tenure";
+    support::write_file(copy, support::read_file(path));
+    auto file = tenure::open<Specimen>(copy);
+    require(file.recovery().reclaimed_allocations == leaks, "recovery");
+    verify_contents(*file);
+    file.edit().set({});
+    file.collect();
+    file.close();
+    require(tenure::check(copy).clean() && tenure::check(copy).allocations == 1, "census once emptied");
+}
+
+void print_descriptors() {
+    const support::scratch scratch;
+    write_closed(scratch / "file");
+    const auto bytes = tenure::detail::encode_schema(tenure::dynamic_file::open(scratch / "file").schema());
+    for (const std::byte byte : bytes) std::cout.put(static_cast<char>(byte));
+}
+
+int run(std::string_view command, std::span<char*> arguments) {
+    if (command == "write" && arguments.size() == 1) {
+        write_closed(arguments[0] + std::string("-closed.tenure"));
+        write_crashed(arguments[0] + std::string("-crashed.tenure"));
+    } else if (command == "verify" && !arguments.empty()) {
+        for (const char* path : arguments) verify(path);
+    } else if (command == "descriptors") {
+        print_descriptors();
+    } else {
+        std::cerr << usage;
+        return 2;
+    }
+    return 0;
+}
+
+}  // namespace
+}  // namespace golden
+
+int main(int argc, char** argv) {
+    try {
+        return argc < 2 ? golden::run("", {}) : golden::run(argv[1], {argv + 2, argv + argc});
+    } catch (const std::exception& failure) {
+        std::cerr << "golden: " << failure.what() << '\n';
+        return 1;
+    }
+}

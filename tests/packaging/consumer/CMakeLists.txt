@@ -1,0 +1,38 @@
+# A project that uses Tenure. ROUTE says how it gets it, from ORIGIN; PROGRAM is the source to build.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+function(snapshot result)
+  get_directory_property(options COMPILE_OPTIONS)
+  get_directory_property(definitions COMPILE_DEFINITIONS)
+  set(${result} "${CMAKE_BUILD_TYPE}|${CMAKE_CXX_FLAGS}|${CMAKE_CXX_STANDARD}|${BUILD_TESTING}|${BUILD_SHARED_LIBS}"
+                "${options}|${definitions}" PARENT_SCOPE)
+endfunction()
+
+snapshot(before)
+if(ROUTE STREQUAL find_package)
+  find_package(tenure 1.0 REQUIRED COMPONENTS ${COMPONENTS} PATHS ${ORIGIN} NO_DEFAULT_PATH)
+elseif(ROUTE STREQUAL FetchContent)
+  include(FetchContent)
+  FetchContent_Declare(tenure GIT_REPOSITORY ${ORIGIN} GIT_TAG ${REVISION})
+  FetchContent_MakeAvailable(tenure)
+else()
+  add_subdirectory(${ORIGIN} _deps/tenure-build)
+endif()
+snapshot(after)
+
+if(NOT before STREQUAL after)
+  message(FATAL_ERROR "Tenure changed its user's settings from ${before} to ${after}")
+endif()
+foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_OPTIONS)
+  get_target_property(leaked tenure::tenure INTERFACE_${property})
+  if(leaked)
+    message(FATAL_ERROR "tenure::tenure passes on ${leaked}")
+  endif()
+endforeach()
+
+add_executable(program ${PROGRAM})
+target_link_libraries(program PRIVATE tenure::tenure)
+if(COMPONENTS STREQUAL json)
+  target_link_libraries(program PRIVATE tenure::json)
+endif()
