@@ -45,7 +45,7 @@ struct salvage_report {
 };
 
 /// Writes all that can still be read of `damaged` to a new file, on which `check` is clean, and which replaces
-/// `target` atomically. Throws `errc::corrupt` if the schema is lost.
+/// `target` atomically. Throws `errc::corrupt` if the schema is lost, or a root slot of more than 1 MiB.
 salvage_report salvage(const std::filesystem::path& damaged, const std::filesystem::path& target,
                        const options& settings = {});
 

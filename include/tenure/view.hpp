@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 #include <tenure/core/reports.hpp>
+#include <tenure/core/slot_format.hpp>
 #include <tenure/schema.hpp>
 #include <vector>
 
@@ -74,12 +75,17 @@ public:
 
 private:
     friend struct detail::dynamic_access;
-    view(const detail::dynamic_store* store, const tenure::descriptor* type, const std::byte* slot) noexcept
-        : store_(store), descriptor_(type), slot_(slot) {}
+    view(const detail::dynamic_store* store, const tenure::descriptor* type, detail::allocation_id host,
+         const std::byte* slot) noexcept
+        : store_(store), descriptor_(type), slot_(slot), host_(host) {}
+
+    /// With `debug_heap`, this stops the program if the allocation was freed.
+    [[nodiscard]] const std::byte* slot() const;
 
     const detail::dynamic_store* store_;
     const tenure::descriptor* descriptor_;
     const std::byte* slot_;
+    detail::allocation_id host_;
 };
 
 struct view::entry {

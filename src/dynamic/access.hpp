@@ -8,11 +8,13 @@ namespace tenure::detail {
 
 /// The private parts of views, cursors and detached values, for the code that implements them.
 struct dynamic_access {
-    static view make_view(const dynamic_store& store, const descriptor& type, const std::byte* slot) noexcept {
-        return {&store, &type, slot};
+    static view make_view(const dynamic_store& store, const descriptor& type, allocation_id host,
+                          const std::byte* slot) noexcept {
+        return {&store, &type, host, slot};
     }
     static const dynamic_store& store_of(const view& of) noexcept { return *of.store_; }
-    static const std::byte* slot_of(const view& of) noexcept { return of.slot_; }
+    static const std::byte* slot_of(const view& of) { return of.slot(); }
+    static allocation_id host_of(const view& of) noexcept { return of.host_; }
 
     static cursor make_cursor(std::shared_ptr<dynamic_store> store, const dynamic_place& place) noexcept {
         return {std::move(store), place};

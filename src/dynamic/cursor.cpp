@@ -21,7 +21,7 @@ cursor cursor_to(const cursor& whole, const view& part) {
     dynamic_place place = dynamic_access::place_of(whole);
     place.type = part.type();
     if (shape_of(outer.kind()) == shape::pointer) {
-        place.allocation = load_little<allocation_id>(dynamic_access::slot_of(outer));
+        place.allocation = dynamic_access::host_of(part);
         place.offset_bytes = static_cast<std::uint32_t>(slot - store->bytes(place.allocation).data());
         place.index = place.offset_bytes / element_stride(store->types(), outer.descriptor());
         place.payload = 0;
@@ -50,7 +50,7 @@ cursor insert_key_if_missing(const cursor& map, std::string_view key, const Prep
     std::optional<std::size_t> entry = store.maps().find(type, id(), key);
     if (!entry) store.edit([&] { entry = insert_entry(store, place, key, prepare_key); });
     const std::byte* slot = &store.bytes(id())[*entry * element_stride(store.types(), type) + type.members[1].offset];
-    return cursor_to(map, dynamic_access::make_view(store, store.types()[type.members[1].type], slot));
+    return cursor_to(map, dynamic_access::make_view(store, store.types()[type.members[1].type], id(), slot));
 }
 
 bool erase_key_if_present(const cursor& map, std::string_view key) {
@@ -74,7 +74,7 @@ std::size_t vector_size(const view& vector) {
 view cursor::operator*() const {
     if (!store_) throw error(errc::stale_guard, "", "the cursor or detached value was moved from");
     const std::byte* slot = store_->slot_at(place_);
-    return dynamic_access::make_view(*store_, store_->types()[place_.type], slot);
+    return dynamic_access::make_view(*store_, store_->types()[place_.type], place_.allocation, slot);
 }
 
 bool cursor::valid() const noexcept { return store_ && store_->is_current(place_); }

@@ -107,7 +107,8 @@ const schema& dynamic_file::schema() const { return store().types(); }
 
 view dynamic_file::operator*() const {
     store().memory().require_open();
-    return dynamic_access::make_view(*store_, schema()[schema().root()], store_->bytes(allocation_id::root).data());
+    return dynamic_access::make_view(*store_, schema()[schema().root()], allocation_id::root,
+                                     store_->bytes(allocation_id::root).data());
 }
 
 cursor dynamic_file::edit() {

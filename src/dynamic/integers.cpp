@@ -52,9 +52,9 @@ std::uint64_t view::as_uint64() const { return bits_as(kind::unsigned_integer, *
 
 integer view::as_integer() const {
     if (kind() == kind::unsigned_integer) return as_uint64();
-    if (kind() != kind::integer || pointer_in(*descriptor_, slot_) == nullptr) return as_int64();
-    return integer_access::make(static_cast<integer_tag>(*slot_) == integer_tag::negative,
-                                target_of(*descriptor_, slot_, *store_));
+    if (kind() != kind::integer || pointer_in(*descriptor_, slot()) == nullptr) return as_int64();
+    return integer_access::make(static_cast<integer_tag>(*slot()) == integer_tag::negative,
+                                target_of(*descriptor_, slot(), *store_));
 }
 
 void cursor::set_int64(std::int64_t number) const { set_integer(number); }

@@ -12,6 +12,9 @@ namespace {
 
 using namespace detail;
 
+/// A lost root is made anew, at a size that only the schema claims.
+constexpr std::uint32_t largest_invented_root = 1U << 20;
+
 /// Zeroes what cannot be kept until a survey finds no fault, and then lets go of what the root does not reach.
 class mender {
 public:
@@ -118,6 +121,11 @@ salvage_report salvage(const std::filesystem::path& damaged, const std::filesyst
                                 (is_empty(left.state) && !left.losses.empty());
     if (schema_is_lost) throw error(errc::corrupt, damaged.string(), "the schema is lost, so nothing can be read");
     const schema types = schema_in(left.state, damaged.string());
+    const std::uint32_t root_bytes = types[types.root()].stride;
+    if (root_bytes > largest_invented_root &&
+        image_source(left.state).bytes(allocation_id::root).size() != root_bytes) {
+        throw error(errc::corrupt, damaged.string(), "the root is lost, so nothing can be read");
+    }
 
     salvage_report report;
     for (std::string& loss : left.losses) report.doubtful.push_back({std::nullopt, std::move(loss)});

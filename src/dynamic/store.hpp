@@ -25,6 +25,7 @@ public:
 
     [[nodiscard]] const schema& types() const noexcept { return types_; }
     [[nodiscard]] const std::string& name() const noexcept { return heap_.name(); }
+    [[nodiscard]] bool has_debug_heap() const noexcept { return heap_.sink() != nullptr; }
     [[nodiscard]] heap& memory() noexcept { return heap_; }
     [[nodiscard]] const map_indexes& maps() const noexcept { return maps_; }
     [[nodiscard]] map_indexes& maps() noexcept { return maps_; }

@@ -48,7 +48,11 @@ namespace {
 
 /// The `part` of the slot, element or entry that begins at `start`.
 view member_view(const view& whole, const member& part, const std::byte* start) {
-    return dynamic_access::make_view(dynamic_access::store_of(whole), whole.schema()[part.type], start + part.offset);
+    const allocation_id host = shape_of(whole.kind()) == shape::pointer
+                                   ? load_little<allocation_id>(dynamic_access::slot_of(whole))
+                                   : dynamic_access::host_of(whole);
+    return dynamic_access::make_view(dynamic_access::store_of(whole), whole.schema()[part.type], host,
+                                     start + part.offset);
 }
 
 std::optional<view> value_under(const view& map, std::string_view key) {
@@ -62,33 +66,38 @@ std::optional<view> value_under(const view& map, std::string_view key) {
 
 }  // namespace
 
+const std::byte* view::slot() const {
+    if (store_->has_debug_heap()) static_cast<void>(store_->bytes(host_));
+    return slot_;
+}
+
 const schema& view::schema() const noexcept { return store_->types(); }
 
 type_id view::type() const noexcept { return static_cast<type_id>(descriptor_ - &schema()[schema().root()]); }
 
 bool view::as_bool() const {
     require_kind(*this, {kind::boolean}, "a bool");
-    return *slot_ != std::byte{0};
+    return *slot() != std::byte{0};
 }
 
 char view::as_char() const {
     require_kind(*this, {kind::character}, "a char");
-    return static_cast<char>(*slot_);
+    return static_cast<char>(*slot());
 }
 
 double view::as_double() const {
     require_kind(*this, {kind::floating}, "a floating number");
-    return load_floating(*descriptor_, slot_);
+    return load_floating(*descriptor_, slot());
 }
 
 float view::as_float() const {
-    if (kind() == kind::floating && descriptor_->stride == sizeof(float)) return load_little<float>(slot_);
+    if (kind() == kind::floating && descriptor_->stride == sizeof(float)) return load_little<float>(slot());
     return narrow_to_float(as_double());
 }
 
 std::string_view view::as_string() const {
     require_kind(*this, {kind::string}, "a string");
-    return text_in(slot_, *store_);
+    return text_in(slot(), *store_);
 }
 
 std::size_t view::size() const {
@@ -98,7 +107,7 @@ std::size_t view::size() const {
         case kind::array: return descriptor_->length;
         case kind::vector: return allocated_bytes() / element_stride(schema(), *descriptor_);
         case kind::map:
-        case kind::sorted_map: return store_->maps().count_keys(*descriptor_, load_little<allocation_id>(slot_));
+        case kind::sorted_map: return store_->maps().count_keys(*descriptor_, load_little<allocation_id>(slot()));
         default: refuse_kind(*this, "a record, tuple, array, vector or map");
     }
 }
@@ -106,15 +115,15 @@ std::size_t view::size() const {
 view view::operator[](std::size_t index) const {
     require_kind(*this, {kind::record, kind::vector, kind::tuple, kind::array}, "a record, tuple, array or vector");
     require_index(index, size());
-    if (shape_of(kind()) == shape::sequence) return member_view(*this, descriptor_->members[index], slot_);
-    const std::byte* first = kind() == kind::array ? slot_ : target_of(*descriptor_, slot_, *store_).data();
+    if (shape_of(kind()) == shape::sequence) return member_view(*this, descriptor_->members[index], slot());
+    const std::byte* first = kind() == kind::array ? slot() : target_of(*descriptor_, slot(), *store_).data();
     return member_view(*this, descriptor_->members[0], first + index * element_stride(schema(), *descriptor_));
 }
 
 view view::operator[](std::string_view name) const {
     if (kind() == kind::record) {
         const auto field = std::ranges::find(descriptor_->members, name, &member::name);
-        if (field != descriptor_->members.end()) return member_view(*this, *field, slot_);
+        if (field != descriptor_->members.end()) return member_view(*this, *field, slot());
         throw std::out_of_range("tenure: " + schema().name_of(type()) + " has no field " + std::string(name));
     }
     if (const std::optional<view> found = find(name)) return *found;
@@ -130,7 +139,7 @@ std::optional<view> view::find(const view& key) const {
 
 std::vector<view::entry> view::entries() const {
     require_kind(*this, {kind::map, kind::sorted_map}, "a map");
-    const auto bytes = target_of(*descriptor_, slot_, *store_);
+    const auto bytes = target_of(*descriptor_, slot(), *store_);
     const std::size_t stride = element_stride(schema(), *descriptor_);
     std::vector<entry> found;
     found.reserve(bytes.size() / stride);
@@ -150,21 +159,21 @@ std::vector<view::entry> view::entries() const {
 
 bool view::has_value() const {
     require_kind(*this, {kind::optional, kind::box, kind::shared}, "an optional, box or shared");
-    return kind() == kind::optional ? *slot_ != std::byte{0} : pointer_in(*descriptor_, slot_) != nullptr;
+    return kind() == kind::optional ? *slot() != std::byte{0} : pointer_in(*descriptor_, slot()) != nullptr;
 }
 
 std::size_t view::index() const {
     require_kind(*this, {kind::value, kind::variant}, "a variant or a dynamic value");
-    return static_cast<std::size_t>(*slot_);
+    return static_cast<std::size_t>(*slot());
 }
 
 view view::value() const {
     switch (kind()) {
         case kind::variant:
-        case kind::value: return member_view(*this, descriptor_->members[index()], slot_);
+        case kind::value: return member_view(*this, descriptor_->members[index()], slot());
         case kind::enumeration:
         case kind::duration:
-        case kind::time_point: return member_view(*this, descriptor_->members[0], slot_);
+        case kind::time_point: return member_view(*this, descriptor_->members[0], slot());
         case kind::optional:
         case kind::box:
         case kind::shared: break;
@@ -172,25 +181,25 @@ view view::value() const {
     }
     if (!has_value()) throw std::out_of_range("tenure: the " + schema().name_of(type()) + " is empty");
     return member_view(*this, descriptor_->members[0],
-                       kind() == kind::optional ? slot_ : target_of(*descriptor_, slot_, *store_).data());
+                       kind() == kind::optional ? slot() : target_of(*descriptor_, slot(), *store_).data());
 }
 
 std::uint32_t view::identity() const {
     require_kind(*this, {kind::shared}, "a shared");
-    return load_little<std::uint32_t>(slot_);
+    return load_little<std::uint32_t>(slot());
 }
 
 std::uint32_t view::use_count() const { return identity() == 0 ? 0 : store_->shares_of(allocation_id{identity()}); }
 
 std::uint32_t view::allocated_bytes() const {
-    return static_cast<std::uint32_t>(target_of(*descriptor_, slot_, *store_).size());
+    return static_cast<std::uint32_t>(target_of(*descriptor_, slot(), *store_).size());
 }
 
 census::tally view::footprint() const {
     census::tally total;
     std::unordered_set<allocation_id> shared_targets;
     pointer_list pointers;
-    list_pointers(schema(), type(), slot_, pointers);
+    list_pointers(schema(), type(), slot(), pointers);
     visit_owned(schema(), std::move(pointers), *store_, [&](const owning_pointer& pointer) {
         if (schema()[pointer.owner].kind == kind::shared && !shared_targets.insert(pointer.target()).second) {
             return false;

@@ -17,7 +17,7 @@ using indexes = std::vector<std::size_t>;
 class partition {
 public:
     explicit partition(const std::vector<descriptor>& types) : uses_(types.size()), class_of_(types.size()) {
-        std::map<std::vector<std::byte>, std::size_t> looks;
+        std::map<std::string, std::size_t> looks;
         for (std::size_t index = 0; index < types.size(); ++index) {
             descriptor alone = types[index];
             for (std::size_t position = 0; position < alone.members.size(); ++position) {
@@ -25,7 +25,8 @@ public:
             }
             std::vector<std::byte> look;
             encode_descriptor(alone, look);
-            const auto [found, is_new] = looks.try_emplace(std::move(look), classes_.size());
+            const auto [found, is_new] =
+                looks.try_emplace({reinterpret_cast<const char*>(look.data()), look.size()}, classes_.size());
             if (is_new) {
                 waiting_.insert(classes_.size());
                 classes_.emplace_back();

@@ -9,6 +9,7 @@
 #include "dynamic/survey.hpp"
 #include "journal/image_contents.hpp"
 #include "journal/journal.hpp"
+#include "schema/encoding.hpp"
 #include "support/scratch.hpp"
 
 namespace {
@@ -109,6 +110,15 @@ TEST_F(Check, FindsAWrongSize) {
 TEST_F(Check, FindsARootOfTheWrongSize) {
     --state[allocation_id::root]->count;
     EXPECT_EQ(the_error(), ": the Root has 28 bytes instead of 29");
+}
+
+TEST_F(Check, SalvageDoesNotInventAHugeRoot) {
+    const schema huge =
+        samples::schema_of([](auto& types) { return types.add_array(types.add(kind::unit), 1U << 30); });
+    state[allocation_id::schema] = detail::copy_of(detail::encode_schema(huge));
+    write_back();
+    EXPECT_EQ(check(path).errors.size(), 1U);
+    EXPECT_EQ(failure_of([&] { salvage(path, folder / "saved"); }), errc::corrupt);
 }
 
 TEST_F(Check, FindsABadTag) {

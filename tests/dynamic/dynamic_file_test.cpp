@@ -290,6 +290,16 @@ TEST_F(DynamicFile, ADetachedValueIsALeakAfterACrashAndIsFreedByClosing) {
     EXPECT_EQ(file.recovery().reclaimed_allocations, 0U);
 }
 
+TEST(DynamicDebugHeap, StopsAViewThatOutlivedItsValue) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    auto file = dynamic_file::open_in_memory(node_schema(), {.debug_heap = true});
+    const cursor child = file.edit()["children"].push_back();
+    child["name"].set_string(long_text(1));
+    const view name = *child["name"];
+    file.edit().clear();
+    EXPECT_DEATH((void)name.as_string(), "use after free of vector<Node>");
+}
+
 TEST_F(DynamicFile, OpeningIsRefusedWithTheReason) {
     EXPECT_EQ(failure_of([&] { (void)dynamic_file::open(path); }), errc::locked);
     EXPECT_EQ(failure_of([&] { dynamic_file::open(path, {.read_only = true}).edit().clear(); }), errc::read_only);
