@@ -44,7 +44,7 @@ public:
     /// Of all records and texts.
     virtual std::uint64_t contents_digest() = 0;
 
-    /// Whether the commits since the last call paid for all the upkeep that a long run would.
+    /// Whether commits now cost what they would in a long run: start-up is over, and upkeep has begun.
     virtual bool is_warm() { return true; }
 };
 

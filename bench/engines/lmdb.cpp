@@ -30,7 +30,10 @@ public:
     ~Lmdb() override { mdb_env_close(environment_); }
 
     void begin() override { check(mdb_txn_begin(environment_, nullptr, 0, &transaction_)); }
-    void commit() override { check(mdb_txn_commit(std::exchange(transaction_, nullptr))); }
+    void commit() override {
+        check(mdb_txn_commit(std::exchange(transaction_, nullptr)));
+        ++commits_;
+    }
 
     void add_record(const RecordView& record) override {
         pack_record(row_, record);
@@ -77,6 +80,13 @@ public:
             sum += key.size() == sizeof(std::size_t) ? digest(unpack_record(row)) : digest(key, row);
         });
         return sum;
+    }
+
+    /// The first write to each page of the mapping is a page fault, which a long run would not notice.
+    bool is_warm() override {
+        MDB_envinfo info{};
+        check(mdb_env_info(environment_, &info));
+        return commits_ > 8 * info.me_last_pgno;
     }
 
 private:
@@ -129,6 +139,7 @@ private:
     MDB_env* environment_ = nullptr;
     MDB_txn* transaction_ = nullptr;
     MDB_dbi database_ = 0;
+    std::size_t commits_ = 0;
     std::size_t rows_ = 0;
     std::string row_;
 };
