@@ -83,7 +83,7 @@ const ending<Shape> endings[] = {
      [](auto& all) { all[3].clear(), all[4].clear(); }},
     {"shrink", [](auto all) { all.template get<3>().resize(1); }, [](auto& all) { all[3].resize(1); }},
     {"change of alternative", [](auto all) { all.template get<5>().set(false); }, [](auto& all) { all[5].emplace(0); }},
-    {"dropped detached", [](auto all) { (void)all.template get<0>().exchange(Shape{}); },
+    {"dropped detached", [](auto all) { (void)all.template get<0>().exchange(Shape()); },
      [](auto& all) { (void)all[0].take(); }},
     {"transfer", [](auto all) { all.template get<0>().set(all.template get<3>().remove(0)); },
      [](auto& all) { all[0].set(all[3][0].take()), all[3].erase(0); }},
