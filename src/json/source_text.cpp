@@ -30,10 +30,12 @@ std::string token_name(std::string_view rest) {
 
 }  // namespace
 
+bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
+
 std::size_t character_length(std::string_view text) {
     const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text.front())));
     if (length == 0) return 1;
-    return length <= text.size() && simdjson::validate_utf8(text.data(), length) ? length : 0;
+    return length <= text.size() && is_utf8(text.substr(0, length)) ? length : 0;
 }
 
 std::string abbreviated(std::string_view text) {

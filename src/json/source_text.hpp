@@ -10,6 +10,7 @@ namespace tenure::detail::json {
 
 inline constexpr std::string_view white_space = " \t\r\n";
 
+bool is_utf8(std::string_view text);
 /// The length of the UTF-8 character that `text` starts with, or 0 if it starts with none.
 std::size_t character_length(std::string_view text);
 

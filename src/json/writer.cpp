@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <ostream>
 
 #include "json/numbers.hpp"
@@ -152,9 +153,15 @@ void writer::paint(std::string_view colour) {
 
 void writer::escape(std::string_view bytes) {
     constexpr std::string_view with_letter = "\"\\\b\f\n\r\t", letters = "\"\\bfnrt";
+    std::optional<bool> well_formed;
     while (true) {
-        const auto plain =
-            static_cast<std::size_t>(std::find_if_not(bytes.begin(), bytes.end(), is_plain_ascii) - bytes.begin());
+        const auto is_plain = [&](char byte) {
+            if (static_cast<unsigned char>(byte) < 0x80) return is_plain_ascii(byte);
+            // One check of the whole text spares one for each character. Only 0xC2 can start a control character.
+            if (!well_formed) well_formed = is_utf8(bytes);
+            return *well_formed && byte != '\xC2';
+        };
+        const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(bytes, is_plain) - bytes.begin());
         buffer_.append(bytes.data(), plain);
         bytes.remove_prefix(plain);
         if (bytes.empty()) return;
