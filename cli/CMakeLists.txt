@@ -4,11 +4,10 @@ add_executable(tenure_cli main.cpp input.cpp progress.cpp terminal.cpp
                           commands/backup.cpp commands/check.cpp commands/compact.cpp commands/du.cpp commands/dump.cpp
                           commands/gc.cpp commands/import.cpp commands/patch.cpp commands/rm.cpp commands/salvage.cpp
                           commands/schema.cpp commands/set.cpp commands/stat.cpp files.cpp)
-set_target_properties(tenure_cli PROPERTIES OUTPUT_NAME tenure)
+set_target_properties(tenure_cli PROPERTIES OUTPUT_NAME tenure UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(tenure_cli PRIVATE .)
 target_compile_definitions(tenure_cli PRIVATE FMT_HEADER_ONLY _FILE_OFFSET_BITS=64 TENURE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenure_cli PRIVATE tenure::json Threads::Threads)
 tenure_use_headers(tenure_cli CLI11 CLI/CLI.hpp libcli11-dev)
 tenure_use_headers(tenure_cli FMT fmt/format.h libfmt-dev)
-target_precompile_headers(tenure_cli PRIVATE <fmt/format.h> <filesystem> <iostream> <tenure/json.hpp>)
 tenure_warnings(tenure_cli)

@@ -10,16 +10,16 @@
 namespace cli {
 namespace {
 
-tenure::dynamic_file open(const std::string& path, bool read_only) {
+tenure::dynamic_file load(const std::string& path, bool read_only) {
     const progress shown("Loading the file");
     return tenure::dynamic_file::open(path, {.read_only = read_only, .create = false});
 }
 
 }  // namespace
 
-tenure::dynamic_file open_to_read(const std::string& path) { return open(path, true); }
+tenure::dynamic_file open_to_read(const std::string& path) { return load(path, true); }
 
-tenure::dynamic_file open_to_write(const std::string& path) { return open(path, false); }
+tenure::dynamic_file open_to_write(const std::string& path) { return load(path, false); }
 
 void edit_file(const std::string& path, const std::function<void(tenure::dynamic_file&)>& change) {
     tenure::dynamic_file file = open_to_write(path);

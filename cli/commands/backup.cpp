@@ -5,7 +5,7 @@
 namespace cli {
 namespace {
 
-status run(const arguments& given) {
+status run_backup(const arguments& given) {
     require_target(given["TO"], {given["FILE"]}, /*replace=*/true);
     tenure::dynamic_file file = open_to_read(given["FILE"]);
     with_progress("Writing the copy", [&] { file.backup(given["TO"]); });
@@ -19,7 +19,7 @@ command backup_command() {
             "Make a consistent copy, also while the program is running",
             {{"FILE", "The file to read"}, {"TO", "The copy; an older one is replaced atomically"}},
             "tenure backup notes.tenure notes.backup",
-            run};
+            run_backup};
 }
 
 }  // namespace cli

@@ -10,7 +10,7 @@
 namespace cli {
 namespace {
 
-void print_as_json(const tenure::check_report& report, std::string_view verdict) {
+void print_check_json(const tenure::check_report& report, std::string_view verdict) {
     print_json(tenure::value::object{{"status", verdict},
                                      {"allocations", report.allocations},
                                      {"bytes", report.bytes},
@@ -20,7 +20,7 @@ void print_as_json(const tenure::check_report& report, std::string_view verdict)
                                      {"errors", findings_json(report.errors)}});
 }
 
-void print_as_text(const tenure::check_report& report, const std::string& path) {
+void print_check_text(const tenure::check_report& report, const std::string& path) {
     print_findings(styled(style::bad, "error"), report.errors);
     if (report.discarded_bytes != 0) {
         std::cout << fmt::format("The last {} belong to an unfinished commit, and are ignored.\n",
@@ -40,22 +40,22 @@ void print_as_text(const tenure::check_report& report, const std::string& path) 
     }
 }
 
-status run(const arguments& given) {
+status run_check(const arguments& given) {
     const std::string path = given["FILE"];
     tenure::check_report report;
     try {
         report = with_progress("Checking", [&] { return tenure::check(path); });
     } catch (const tenure::error& failure) {
         if (given.has("--json"))
-            print_as_json({.errors = {{std::nullopt, std::string(failure.cause())}}}, "unreadable");
+            print_check_json({.errors = {{std::nullopt, std::string(failure.cause())}}}, "unreadable");
         throw;
     }
     const status result = report.clean() ? status::success : report.errors.empty() ? status::negative : status::failure;
     if (given.has("--json")) {
         constexpr std::string_view verdicts[] = {"clean", "leaks", "damaged"};
-        print_as_json(report, verdicts[static_cast<int>(result)]);
+        print_check_json(report, verdicts[static_cast<int>(result)]);
     } else {
-        print_as_text(report, path);
+        print_check_text(report, path);
     }
     return result;
 }
@@ -67,7 +67,7 @@ command check_command() {
             "Verify checksums, structure and ownership (exit status 0 clean, 1 leaks, 2 damaged)",
             {{"FILE", "The file to read"}, json_flag()},
             "tenure check notes.tenure",
-            run};
+            run_check};
 }
 
 }  // namespace cli

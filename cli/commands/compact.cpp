@@ -11,7 +11,7 @@
 namespace cli {
 namespace {
 
-status run(const arguments& given) {
+status run_compact(const arguments& given) {
     const std::string path = given["FILE"];
     // Measured first, since opening reserves space. If that fails, opening says why.
     std::error_code unreadable;
@@ -37,7 +37,7 @@ command compact_command() {
             "Give the space of old values back to the file system",
             {{"FILE", "The file to shrink"}, json_flag()},
             "tenure compact notes.tenure",
-            run};
+            run_compact};
 }
 
 }  // namespace cli

@@ -108,9 +108,9 @@ private:
     std::vector<view> pending_;
 };
 
-tenure::value as_json(const usage& line, const std::string& parent, const tenure::schema& types) {
+tenure::value usage_json(const usage& line, const std::string& parent, const tenure::schema& types) {
     tenure::value::array parts;
-    for (const usage& part : line.largest) parts.push_back(as_json(part, parent + line.pointer, types));
+    for (const usage& part : line.largest) parts.push_back(usage_json(part, parent + line.pointer, types));
     return tenure::value::object{{"path", parent + line.pointer},  {"type", types.name_of(line.type)},
                                  {"bytes", line.owned.bytes},      {"allocations", line.owned.allocations},
                                  {"parts", std::move(parts)},      {"other_parts", line.other_parts},
@@ -139,7 +139,7 @@ void print_parts(const usage& line, std::uint64_t total, const std::string& marg
                margin + "└─ " + styled(style::faint, fmt::format("({} more)", line.other_parts)));
 }
 
-status run(const arguments& given) {
+status run_du(const arguments& given) {
     const unsigned depth = given.number("--depth", 2);
     const unsigned top = given.number("--top", 8);
     const std::string pointer = given["POINTER"];
@@ -149,7 +149,7 @@ status run(const arguments& given) {
     usage tree = with_progress("Measuring", [&] { return surveyor(top).survey({pointer, place}, depth); });
     if (pointer.empty()) add(tree.owned, {1, place.descriptor().stride});
     if (given.has("--json")) {
-        print_json(as_json(tree, "", file.schema()));
+        print_json(usage_json(tree, "", file.schema()));
     } else {
         print_line(
             tree.owned.bytes, tree.owned.bytes,
@@ -170,7 +170,7 @@ command du_command() {
              number_option("--top", 1000, "Parts to show of each value, largest first (default: 8)"),
              json_flag()},
             "tenure du notes.tenure /notes --depth 3",
-            run};
+            run_du};
 }
 
 }  // namespace cli

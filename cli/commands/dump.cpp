@@ -14,7 +14,7 @@
 namespace cli {
 namespace {
 
-status run(const arguments& given) {
+status run_dump(const arguments& given) {
     const tenure::dynamic_file file = open_to_read(given["FILE"]);
     const tenure::view place = about(given["FILE"], [&] { return tenure::json::at(*file, given["POINTER"]); });
     tenure::json::dump_options layout = output_layout();
@@ -43,7 +43,7 @@ command dump_command() {
              {"POINTER", "The part to print (default: all)", parameter::form::optional},
              number_option("--indent", 8, "Spaces per level, or 0 for one line (default: 2 on a terminal, else 0)")},
             "tenure dump notes.tenure /notes/0",
-            run};
+            run_dump};
 }
 
 }  // namespace cli

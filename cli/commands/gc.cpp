@@ -11,7 +11,7 @@
 namespace cli {
 namespace {
 
-status run(const arguments& given) {
+status run_gc(const arguments& given) {
     const std::string path = given["FILE"];
     const bool dry_run = given.has("--dry-run");
     const tenure::check_report before = with_progress("Checking", [&] { return tenure::check(path); });
@@ -40,7 +40,7 @@ command gc_command() {
             "Free the allocations that the root does not reach",
             {{"FILE", "The file to clean"}, flag("--dry-run", "Only say what would be freed"), json_flag()},
             "tenure gc notes.tenure --dry-run",
-            run};
+            run_gc};
 }
 
 }  // namespace cli

@@ -27,18 +27,13 @@ tenure::dynamic_file build(const arguments& given) {
     // With a schema the document may be the dump of any file, and a file's values nest without limit.
     const tenure::json::parse_options as_dumped{.exact = true, .max_depth = std::numeric_limits<std::size_t>::max()};
     const std::string source = given["DOC.json"];
-    auto file = tenure::dynamic_file::open_in_memory(read_schema(given));
+    const tenure::schema types = read_schema(given);
     const tenure::value document = read_json(source, given.has("--schema") ? as_dumped : tenure::json::parse_options{});
-    try {
-        const progress shown("Storing values");
-        tenure::json::set(file, "", document);
-    } catch (const tenure::error& failure) {
-        throw tenure::error(failure.code(), input_name(source), failure.cause());
-    }
-    return file;
+    const progress shown("Storing values");
+    return about(input_name(source), [&] { return tenure::json::to_file(types, document); });
 }
 
-status run(const arguments& given) {
+status run_import(const arguments& given) {
     const std::string target = given["FILE"];
     const auto require_free_target = [&] {
         require_target(target, {given["DOC.json"], given["--schema"]}, given.has("--force"));
@@ -61,7 +56,7 @@ command import_command() {
              option("--schema", "S.json", "The types, as `schema --json` prints them (default: any JSON)"),
              flag("--force", "Replace FILE if it exists")},
             "tenure import notes.tenure notes.json",
-            run};
+            run_import};
 }
 
 }  // namespace cli

@@ -7,7 +7,7 @@
 namespace cli {
 namespace {
 
-status run(const arguments& given) {
+status run_patch(const arguments& given) {
     const tenure::value operations = read_json(given["PATCH.json"], {.exact = true});
     edit_file(given["FILE"], [&](tenure::dynamic_file& file) { tenure::json::patch(file, operations); });
     return status::success;
@@ -20,7 +20,7 @@ command patch_command() {
             "Apply a JSON Patch (RFC 6902), all or nothing",
             {{"FILE", "The file to edit"}, {"PATCH.json", "The operations, or - for standard input"}},
             R"(echo '[{"op":"move","from":"/notes/0","path":"/archive/-"}]' | tenure patch notes.tenure -)",
-            run};
+            run_patch};
 }
 
 }  // namespace cli

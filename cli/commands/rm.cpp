@@ -6,7 +6,7 @@
 namespace cli {
 namespace {
 
-status run(const arguments& given) {
+status run_rm(const arguments& given) {
     edit_file(given["FILE"], [&](tenure::dynamic_file& file) { tenure::json::remove(file, given["POINTER"]); });
     return status::success;
 }
@@ -18,7 +18,7 @@ command rm_command() {
             "Remove an element or an entry, or empty an optional field",
             {{"FILE", "The file to edit"}, {"POINTER", "What to remove"}},
             "tenure rm notes.tenure /notes/0",
-            run};
+            run_rm};
 }
 
 }  // namespace cli

@@ -21,7 +21,7 @@ tenure::salvage_report salvage(const std::string& damaged, const std::string& ta
     }
 }
 
-status run(const arguments& given) {
+status run_salvage(const arguments& given) {
     const std::string target = given["TO"];
     require_target(target, {given["FILE"]}, given.has("--force"));
     const tenure::salvage_report report = salvage(given["FILE"], target);
@@ -49,7 +49,7 @@ command salvage_command() {
              flag("--force", "Replace TO if it exists"),
              json_flag()},
             "tenure salvage notes.tenure rescued.tenure",
-            run};
+            run_salvage};
 }
 
 }  // namespace cli

@@ -77,7 +77,7 @@ status print_differences(const std::vector<tenure::schema_difference>& differenc
     return differences.empty() ? status::success : status::negative;
 }
 
-status run(const arguments& given) {
+status run_schema(const arguments& given) {
     const tenure::schema types = open_to_read(given["FILE"]).schema();
     if (given.has("--diff")) {
         return print_differences(differences(types, open_to_read(given["--diff"]).schema()), given.has("--json"));
@@ -99,7 +99,7 @@ command schema_command() {
              option("--diff", "OTHER", "List what the program of the file OTHER would meet on opening FILE"),
              flag("--json", "Print JSON; without --diff, what `import --schema` reads")},
             "tenure schema old.tenure --diff new.tenure",
-            run};
+            run_schema};
 }
 
 }  // namespace cli

@@ -19,7 +19,7 @@ tenure::value read_content(const std::string& text) {
     }
 }
 
-status run(const arguments& given) {
+status run_set(const arguments& given) {
     const tenure::value content = read_content(given["JSON"]);
     edit_file(given["FILE"], [&](tenure::dynamic_file& file) { tenure::json::set(file, given["POINTER"], content); });
     return status::success;
@@ -34,7 +34,7 @@ command set_command() {
              {"POINTER", "The place; it may end in a new key, or in /- to append"},
              {"JSON", "The new value, or - for standard input"}},
             "tenure set notes.tenure /notes/0/title '\"Oat milk\"'",
-            run};
+            run_set};
 }
 
 }  // namespace cli

@@ -11,21 +11,21 @@
 namespace cli {
 namespace {
 
-struct facts {
+struct file_facts {
     std::string root_type;
     std::uint64_t file_bytes = 0;
     std::uint64_t reclaimable_bytes = 0;
     tenure::census live;
 };
 
-facts gather(const std::string& path) {
+file_facts gather(const std::string& path) {
     const tenure::dynamic_file file = open_to_read(path);
     const tenure::stats sizes = file.stats();
     return {file.schema().name_of(file.schema().root()), sizes.file_bytes, sizes.reclaimable_bytes,
             with_progress("Counting", [&] { return file.census(); })};
 }
 
-void print_as_json(const facts& found) {
+void print_stat_json(const file_facts& found) {
     tenure::value::object by_type;
     for (const auto& [name, tally] : found.live.by_type) {
         by_type[name] = tenure::value::object{{"allocations", tally.allocations}, {"bytes", tally.bytes}};
@@ -38,7 +38,7 @@ void print_as_json(const facts& found) {
                                      {"by_type", std::move(by_type)}});
 }
 
-void print_as_table(const facts& found) {
+void print_stat_text(const file_facts& found) {
     std::cout << fmt::format("root         {}\nfile         {}\nlive         {} in {}\nreclaimable  {}\n\n",
                              printable(found.root_type), size_text(found.file_bytes), size_text(found.live.bytes),
                              counted(found.live.allocations, "allocation"), size_text(found.reclaimable_bytes));
@@ -52,8 +52,8 @@ void print_as_table(const facts& found) {
     }
 }
 
-status run(const arguments& given) {
-    (given.has("--json") ? print_as_json : print_as_table)(gather(given["FILE"]));
+status run_stat(const arguments& given) {
+    (given.has("--json") ? print_stat_json : print_stat_text)(gather(given["FILE"]));
     return status::success;
 }
 
@@ -64,7 +64,7 @@ command stat_command() {
             "Show the file's size, what is live in it by type, and what compact would give back",
             {{"FILE", "The file to read"}, json_flag()},
             "tenure stat notes.tenure",
-            run};
+            run_stat};
 }
 
 }  // namespace cli

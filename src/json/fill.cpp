@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tenure/json/text.hpp>
+#include <tenure/json/file.hpp>
 #include <tenure/transaction.hpp>
 #include <vector>
 
@@ -241,3 +241,9 @@ std::string key_maker::misfit(const view& map, std::string_view text) {
 }
 
 }  // namespace tenure::detail::json
+
+tenure::dynamic_file tenure::json::to_file(const schema& types, const value& content) {
+    auto file = dynamic_file::open_in_memory(types);
+    detail::json::fill(file.edit(), content, "");
+    return file;
+}

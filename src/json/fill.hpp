@@ -9,8 +9,8 @@
 
 namespace tenure::detail::json {
 
-/// Replaces the value at `place`, which messages call `pointer`, with what `content` describes. It must run in a
-/// transaction, since it throws `errc::schema_mismatch` wherever it meets a misfit.
+/// Replaces the value at `place`, which messages call `pointer`, with what `content` describes. It throws
+/// `errc::schema_mismatch` wherever it meets a misfit, and undoes nothing itself.
 void fill(const cursor& place, const value& content, std::string_view pointer);
 
 /// Turns the keys of JSON objects back into the keys of maps, in small files of their own.

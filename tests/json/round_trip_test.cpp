@@ -184,8 +184,7 @@ TEST(json_round_trip, schema_and_dump_rebuild_random_files_exactly) {
         const std::string types = json::dump(json::from_schema(original.schema())), content = json::dump(*original);
         SCOPED_TRACE(testing::Message() << "seed " << seed << '\n' << types << '\n' << content);
 
-        auto rebuilt = tenure::dynamic_file::open_in_memory(json::to_schema(json::parse(types)));
-        json::set(rebuilt, "", parse_dumped(content));
+        const auto rebuilt = json::to_file(json::to_schema(json::parse(types)), parse_dumped(content));
         ASSERT_TRUE(rebuilt.schema() == original.schema());
         ASSERT_EQ(fingerprint(*rebuilt), fingerprint(*original));
         ASSERT_EQ(rebuilt.census(), original.census());

@@ -16,6 +16,10 @@ namespace tenure::json {
 /// The same in pieces. Throws `errc::io` as soon as `out` fails.
 void dump(std::ostream& out, const view& stored, const dump_options& settings = {});
 
+/// A new file in memory that holds `content`, for `backup` to save. It needs about half the memory of a `set` at the
+/// root, which must be able to roll back. Throws `errc::schema_mismatch` as that does.
+[[nodiscard]] dynamic_file to_file(const schema& types, const value& content);
+
 [[nodiscard]] view at(const view& root, std::string_view pointer);
 
 struct part {
