@@ -41,7 +41,7 @@ public:
 private:
     void check_allocation(allocation_id id);
     void check_entries(const descriptor& map);
-    void check_slot(type_id type, const std::byte* slot);
+    void check_slot(type_id id, const std::byte* slot);
     void check_tagged(const descriptor& type, const std::byte* slot);
     void check_tiered(const descriptor& type, const std::byte* slot);
     void check_padding(const descriptor& type, const std::byte* slot, std::size_t used_bytes);

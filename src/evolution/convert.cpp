@@ -58,6 +58,7 @@ public:
         }
         if (!losses_.empty()) {
             std::vector<schema_difference> refused;
+            refused.reserve(losses_.size());
             for (auto& [index, cause] : losses_) {
                 refused.push_back(plan_.describe(index, cause + "; " + migration_remedy, false));
             }

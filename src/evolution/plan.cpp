@@ -36,6 +36,12 @@ std::vector<std::size_t> unmatched(const matches& found, std::size_t expected_co
     return rest;
 }
 
+std::string remedy_for_loss(const descriptor& record, const member& lost) {
+    const std::string arguments = record.name + ", " + lost.name;
+    return "use the newer program that wrote it, or declare TENURE_RENAMED(" + arguments +
+           ", new_name) or TENURE_DROPPED(" + arguments + ")";
+}
+
 bool is_reordered(const matches& found) {
     matches kept;
     std::copy_if(found.begin(), found.end(), std::back_inserter(kept), [](auto match) { return match.has_value(); });
@@ -197,13 +203,9 @@ void plan::compare_records(std::size_t index) {
             continue;
         }
         const bool declared = std::ranges::find(to.dropped_fields, old.name) != to.dropped_fields.end();
-        const std::string arguments = to.name + ", " + old.name;
         conversions_[index].drops_fields = true;
         differences_.push_back({path + path_step(old.name), stored_.name_of(old.type), "",
-                                declared ? "dropped, and what it owns is freed"
-                                         : "use the newer program that wrote it, or declare TENURE_RENAMED(" +
-                                               arguments + ", new_name) or TENURE_DROPPED(" + arguments + ")",
-                                declared});
+                                declared ? "dropped, and what it owns is freed" : remedy_for_loss(to, old), declared});
     }
     for (const std::size_t added : unmatched(found, to.members.size())) {
         const member& field = to.members[added];
