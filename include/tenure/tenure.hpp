@@ -1,5 +1,8 @@
 #pragma once
 
+// First, so that a compile error from it comes without a long chain of includes.
+#include <tenure/detail/diagnostics.hpp>
+
 #include <tenure/check.hpp>
 #include <tenure/dynamic_file.hpp>
 #include <tenure/file.hpp>
