@@ -77,12 +77,9 @@ void stop_program(const char* problem, const char* type_name) noexcept {
     std::abort();
 }
 
-void require_unfreed(const block* elements, const char* problem) noexcept {
-    if (elements->id != tombstone::mark) [[likely]] {
-        return;
-    }
+void stop_at_tombstone(const block* freed, const char* problem) noexcept {
     tombstone stone;
-    std::memcpy(static_cast<void*>(&stone), elements, sizeof stone);
+    std::memcpy(static_cast<void*>(&stone), freed, sizeof stone);
     stop_program(problem, stone.type_name);
 }
 

@@ -50,7 +50,10 @@ void* allocate(std::size_t bytes, std::size_t alignment);
 
 /// Prints "tenure: PROBLEM of TYPE" and aborts.
 [[noreturn]] void stop_program(const char* problem, const char* type_name) noexcept;
+[[noreturn]] void stop_at_tombstone(const block* freed, const char* problem) noexcept;
 /// Stops the program if `elements` is a tombstone.
-void require_unfreed(const block* elements, const char* problem) noexcept;
+inline void require_unfreed(const block* elements, const char* problem) noexcept {
+    if (elements->id == tombstone::mark) stop_at_tombstone(elements, problem);
+}
 
 }  // namespace tenure::detail

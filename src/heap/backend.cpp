@@ -94,14 +94,19 @@ void require_storable(const container& whole, std::size_t count) {
 
 place insert(const container& into, std::size_t index, incoming values) {
     heap& file = checked_heap(into.handle);
+    block*& handle = handle_at(file, into.handle);
+    const auto position = static_cast<std::uint32_t>(index);
+    const bool appends_one = handle != nullptr && index == handle->count && values.count == 1 && values.from == nullptr;
+    if (appends_one && file.in_transaction() && file.edits().continue_append(handle, values.plain, file.floor())) {
+        return file.place_of(handle->id, position);
+    }
     heap::scope edit(file);
     place first{};
     if (values.count != 0) {
         const sink_scope quarantined(file.sink());
-        block*& handle = handle_at(file, into.handle);
         if (handle == nullptr) file.edits().give_block(site_of(into.handle), into.handle_type, into.type, values.count);
-        file.edits().insert(handle, static_cast<std::uint32_t>(index), values, edit.floor());
-        first = file.place_of(handle->id, static_cast<std::uint32_t>(index));
+        file.edits().insert(handle, position, values, edit.floor());
+        first = file.place_of(handle->id, position);
     }
     edit.commit();
     return first;

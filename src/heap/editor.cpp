@@ -12,6 +12,8 @@ std::uint32_t narrow(std::size_t number) noexcept { return static_cast<std::uint
 
 void* first_of(incoming values) noexcept { return values.from != nullptr ? values.from->values() : values.plain; }
 
+bool is_plain_insert(const operation& done) noexcept { return done.what == operation::of::insert && !done.in; }
+
 class tag_marker final : public tag_visitor {
 public:
     tag_marker(stamps& guards, const site& at) noexcept : stamps_(guards), at_(at) {}
@@ -153,6 +155,29 @@ void editor::insert(block*& handle, std::uint32_t index, incoming values, const 
     operations_.push_back(std::move(change));
 }
 
+bool editor::continue_append(block* elements, void* value, const mark& floor) {
+    if (operations_.size() == floor.operations || elements->front + elements->count == elements->capacity) return false;
+    operation& last = operations_.back();
+    const site at{elements->id, elements->count};
+    if (!is_plain_insert(last) || last.at.id != at.id || last.at.index + last.count != at.index) return false;
+    const block_type& type = table_.type_of(table_[at.id]);
+    if (type.index != nullptr) return false;
+    require_storable_size(type, std::uint64_t{at.index} + 1, file_name_);
+    const value_span added{*type.element, value, 1};
+    const mark before = position();
+    try {
+        ledger_.retain(added, at.id);
+        log_values(at, 0, added);
+    } catch (...) {
+        roll_back(before, {});
+        throw;
+    }
+    log_.merge_append(floor.log);
+    mover_.append(at.id, value);
+    ++last.count;
+    return true;
+}
+
 // A block's capacity never shrinks, so what it once held fits again.
 void editor::insert_runs(const operation& removal, const mark& floor) {
     run single{};
@@ -262,7 +287,6 @@ void editor::merge_appends(const mark& floor) noexcept {
     if (operations_.size() >= floor.operations + 2) {
         const operation& last = operations_.back();
         operation& before = operations_[operations_.size() - 2];
-        const auto is_plain_insert = [](const operation& one) { return one.what == operation::of::insert && !one.in; };
         if (is_plain_insert(last) && is_plain_insert(before) && last.at.id == before.at.id &&
             last.at.index == before.at.index + before.count) {
             before.count += last.count;

@@ -32,6 +32,9 @@ public:
     void give_block(const site& at, const slot_type& handle_type, const block_type& type, std::size_t capacity);
     /// `handle` points at the block, and follows it if it grows. `floor` is the savepoint around this call.
     void insert(block*& handle, std::uint32_t index, incoming values, const mark& floor);
+    /// The quick way to append one plain value, if the last edit since `floor` appended to this block and there is
+    /// room. It needs no savepoint: if it throws, it has done nothing.
+    bool continue_append(block* elements, void* value, const mark& floor);
     /// A block that this empties must lose its handle before the commit.
     void remove(allocation_id id, std::span<const run> runs, cell_ref out, bool keep_live);
     void permute(allocation_id id, std::span<const index_pair> swaps);

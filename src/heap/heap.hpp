@@ -80,6 +80,9 @@ public:
         return levels_[levels_.size() < 2 ? 0 : levels_.size() - 2].start;
     }
 
+    /// Where the innermost open savepoint began.
+    [[nodiscard]] const editor::mark& floor() const noexcept { return levels_.back().start; }
+
     /// Edits, the ledger and the stamps may be changed only within a `scope` or a transaction.
     [[nodiscard]] editor& edits() noexcept { return editor_; }
     [[nodiscard]] ledger& owners() noexcept { return ledger_; }

@@ -43,71 +43,74 @@ entry& ledger::install(allocation_id id, block* elements, const block_type& type
 
 allocation_id ledger::create(block* elements, const block_type& type, allocation_id parent, allocation_id id) {
     require_storable_size(type, elements->count, file_name_);
-    make_room(records_);
+    events_.make_room();
     enter(id, elements, type, parent);
-    records_.push_back({elements->id, event::created});
+    events_.add(elements->id, event::created);
     return elements->id;
 }
 
 void ledger::revive(allocation_id id) {
-    make_room(records_);
+    events_.make_room();
     stamps_.mark_reborn(id);
-    records_.push_back({id, event::revived});
+    events_.add(id, event::revived);
     table_.set_live(table_[id], true);
 }
 
 void ledger::end(allocation_id id) {
     entry& known = table_[id];
     if (!known.live) stop_program("double free", table_.type_name(known).c_str());
-    records_.push_back({id, event::ended});
+    events_.add(id, event::ended);
     table_.set_live(known, false);
 }
 
 void ledger::share(allocation_id target) {
-    records_.push_back({target, event::shared});
+    events_.add(target, event::shared);
     ++table_[target].shares;
 }
 
 bool ledger::unshare(allocation_id target) {
     entry& known = table_[target];
     if (known.shares == 0) stop_program("double free", table_.type_name(known).c_str());
-    records_.push_back({target, event::unshared});
+    events_.add(target, event::unshared);
     return --known.shares == 0;
 }
 
 void ledger::restore_liveness(std::size_t position) noexcept {
-    for (std::size_t at = records_.size(); at-- > position;) {
-        entry& known = table_[records_[at].id];
-        switch (records_[at].what) {
+    events_.for_each_since(position, [this](allocation_id id, event what) {
+        entry& known = table_[id];
+        switch (what) {
             case event::created:
             case event::revived: table_.set_live(known, false); break;
             case event::ended: table_.set_live(known, true); break;
             case event::shared: --known.shares; break;
             case event::unshared: ++known.shares; break;
         }
-    }
+    });
 }
 
 void ledger::discard_created(std::size_t position) noexcept {
-    for (; records_.size() > position; records_.pop_back()) {
-        if (records_.back().what != event::created) continue;
+    events_.for_each_since(position, [this](allocation_id id, event what) {
+        if (what != event::created) return;
         // It may have come as part of a cycle.
-        table_[records_.back().id].swept = true;
-        dispose(records_.back().id);
-    }
+        table_[id].swept = true;
+        dispose(id);
+    });
+    events_.truncate(position);
     cycles_.release_unreachable();
-    if (position == 0) forget_records();
+    if (position == 0) forget_events();
 }
 
 bool ledger::prepare() {
     bool came_and_went = false;
-    for (const record& change : records_) {
-        entry& known = table_[change.id];
-        came_and_went = came_and_went || (change.what <= event::revived && !known.live);
-        if (known.live == known.in_file) continue;
-        (known.live ? created_ : freed_).push_back(change.id);
+    created_.reserve(events_.size());
+    freed_.reserve(events_.size());
+    events_.for_each([&](allocation_id id, event what) {
+        entry& known = table_[id];
+        came_and_went = came_and_went || (what <= event::revived && !known.live);
+        if (known.live == known.in_file) return;
+        (known.live ? created_ : freed_).push_back(id);
         known.in_file = known.live;
-    }
+    });
     return came_and_went;
 }
 
@@ -119,26 +122,24 @@ void ledger::abandon() noexcept {
 }
 
 void ledger::finish() noexcept {
-    if (records_.empty()) return;
-    for (const record& change : records_) {
-        if (change.what != event::ended) continue;
-        const entry& known = table_[change.id];
-        if (!known.live && known.elements != nullptr) dispose(change.id);
-    }
+    if (events_.size() == 0) return;
+    events_.for_each([this](allocation_id id, event what) {
+        if (what == event::ended && !table_[id].live && table_[id].elements != nullptr) dispose(id);
+    });
     cycles_.release_unreachable();
-    forget_records();
+    forget_events();
 }
 
 void ledger::finish_burying(std::uint64_t serial) noexcept {
-    if (records_.empty()) return;
-    for (const record& change : records_) {
-        entry& known = table_[change.id];
-        if (change.what != event::ended || known.live) continue;
+    if (events_.size() == 0) return;
+    events_.for_each([&](allocation_id id, event what) {
+        entry& known = table_[id];
+        if (what != event::ended || known.live) return;
         known.stamp = serial;
         known.buried_again = known.buried;
-        if (!known.buried) bury(change.id);
-    }
-    forget_records();
+        if (!known.buried) bury(id);
+    });
+    forget_events();
 }
 
 void ledger::bury(allocation_id id) noexcept {
@@ -183,8 +184,8 @@ void ledger::dispose(allocation_id id) noexcept {
     table_.remove(id);
 }
 
-void ledger::forget_records() noexcept {
-    reset(records_);
+void ledger::forget_events() noexcept {
+    events_.clear();
     reset(created_);
     reset(freed_);
     reset(pending_);
@@ -197,11 +198,11 @@ void ledger::clear() noexcept {
     }
     table_.for_each([this](allocation_id id, entry& known) {
         known.swept = true;
-        dispose(id);
+        if (known.shared || table_.type_of(known).role == block_role::raw) dispose(id);
     });
     cycles_.release_all();
     first_buried_ = allocation_id::none;
-    forget_records();
+    forget_events();
 }
 
 }  // namespace tenure::detail

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "heap/cycles.hpp"
+#include "heap/event_list.hpp"
 #include "heap/ownership.hpp"
 #include "heap/stamps.hpp"
 #include "heap/table.hpp"
@@ -37,7 +38,7 @@ public:
     /// An allocation that the file already has. No transaction can undo it.
     entry& install(allocation_id id, block* elements, const block_type& type, allocation_id parent);
 
-    [[nodiscard]] std::size_t position() const noexcept { return records_.size(); }
+    [[nodiscard]] std::size_t position() const noexcept { return events_.size(); }
     /// A rollback has two halves, before and after the values are moved back.
     void restore_liveness(std::size_t position) noexcept;
     void discard_created(std::size_t position) noexcept;
@@ -58,12 +59,6 @@ public:
     void clear() noexcept;
 
 private:
-    enum class event : std::uint8_t { created, revived, ended, shared, unshared };
-    struct record {
-        allocation_id id;
-        event what;
-    };
-
     entry& enter(allocation_id id, block* elements, const block_type& type, allocation_id parent);
     void retain_child(block*& handle, const block_type& type, allocation_id parent);
     void retain_shared(block* target, const block_type& type);
@@ -72,19 +67,25 @@ private:
     void release_pending();
     void bury(allocation_id id) noexcept;
     void dispose(allocation_id id) noexcept;
-    void forget_records() noexcept;
+    void forget_events() noexcept;
 
     table& table_;
     stamps& stamps_;
     std::string_view file_name_;
-    std::vector<record> records_;
+    event_list events_;
     std::vector<allocation_id> created_, freed_;
     std::vector<allocation_id> pending_;  ///< Of a walk.
     allocation_id first_buried_ = allocation_id::none, last_buried_ = allocation_id::none;
     cycle_breaker cycles_;
 };
 
+[[noreturn]] void refuse_size(const block_type& type, std::uint64_t count, std::string_view file_name);
+
 /// Throws `errc::limit` if so many elements are more than one allocation can hold.
-void require_storable_size(const block_type& type, std::uint64_t count, std::string_view file_name);
+inline void require_storable_size(const block_type& type, std::uint64_t count, std::string_view file_name) {
+    if (count > max_allocation_bytes || count * type.element->stride > max_allocation_bytes) {
+        refuse_size(type, count, file_name);
+    }
+}
 
 }  // namespace tenure::detail

@@ -8,12 +8,10 @@
 
 namespace tenure::detail {
 
-void require_storable_size(const block_type& type, std::uint64_t count, std::string_view file_name) {
-    if (count > max_allocation_bytes / type.element->stride) [[unlikely]] {
-        throw error(errc::limit, file_name,
-                    fmt::format("a {} of {} elements is past the limit of {} bytes in one allocation", type.name(type),
-                                count, max_allocation_bytes));
-    }
+void refuse_size(const block_type& type, std::uint64_t count, std::string_view file_name) {
+    throw error(errc::limit, file_name,
+                fmt::format("a {} of {} elements is past the limit of {} bytes in one allocation", type.name(type),
+                            count, max_allocation_bytes));
 }
 
 void ledger::retain(const value_span& values, allocation_id parent) {

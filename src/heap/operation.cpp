@@ -57,6 +57,12 @@ void mover::fill_gap(operation& change, void* plain) noexcept {
     attach_from(host, change.at.index);
 }
 
+void mover::append(allocation_id id, void* plain) noexcept {
+    const entry& host = table_[id];
+    arrive({*table_.type_of(host).element, table_.element(host, host.elements->count++), 1}, nullptr, plain, 0, id);
+    table_.count_elements(host, 1);
+}
+
 void mover::move_in(const operation& change, cell* from, void* plain) noexcept {
     const entry& host = table_[change.at.id];
     const layout& memory = *table_.type_of(host).memory;

@@ -66,6 +66,8 @@ public:
     void apply(operation& change, void* plain) noexcept;
     /// For an insert whose one gap is already open, in an allocation without an index or at its end.
     void fill_gap(operation& change, void* plain) noexcept;
+    /// One plain value, into spare room of an allocation without an index.
+    void append(allocation_id id, void* plain) noexcept;
     void reverse(operation& change) noexcept;
 
 private:

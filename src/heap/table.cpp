@@ -44,7 +44,8 @@ void table::list_free_ids() noexcept {
 }
 
 std::uint16_t table::number_of(const block_type& type) {
-    if (!types_.empty() && types_[last_type_].type == &type) return last_type_;
+    std::uint16_t& recent = recent_types_[reinterpret_cast<std::uintptr_t>(&type) / sizeof type % recent_types_.size()];
+    if (recent < types_.size() && types_[recent].type == &type) return recent;
     auto found = type_numbers_.find(&type);
     if (found == type_numbers_.end()) {
         // A schema has far fewer types than this.
@@ -52,7 +53,7 @@ std::uint16_t table::number_of(const block_type& type) {
         types_.push_back({&type, &names_.emplace_back(type.name(type)), {}});
         found = type_numbers_.emplace(&type, number).first;
     }
-    return last_type_ = found->second;
+    return recent = found->second;
 }
 
 entry* table::add(allocation_id id, block* elements, const block_type& type) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <string>
 #include <tenure/core/reports.hpp>
@@ -109,7 +110,7 @@ private:
     std::vector<known_type> types_;
     std::deque<std::string> names_;
     std::unordered_map<const block_type*, std::uint16_t> type_numbers_;
-    std::uint16_t last_type_ = 0;
+    std::array<std::uint16_t, 64> recent_types_{};  ///< By address; each is only a guess.
 };
 
 /// Writes `count` slots.

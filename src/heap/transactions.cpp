@@ -82,7 +82,7 @@ void heap::splice_raw(allocation_id id, std::uint32_t offset_bytes, std::uint32_
     entry& host = table_[id];
     const sink_scope quarantined(sink());
     if (host.in_file || host.stamp < levels_.back().stamp) {
-        return editor_.splice(host.elements, offset_bytes, removed_bytes, inserted, levels_.back().start);
+        return editor_.splice(host.elements, offset_bytes, removed_bytes, inserted, floor());
     }
     // A rollback discards this block whole, and a commit logs it whole.
     const auto added = static_cast<std::int64_t>(inserted.size()) - std::int64_t{removed_bytes};

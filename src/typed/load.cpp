@@ -54,7 +54,7 @@ private:
         unique_bytes* found = state_.find(id);
         if (found == nullptr || !*found) refuse("a pointer leads to an allocation that is free or has another owner");
         const std::uint32_t stride = type.element->stride;
-        const std::uint32_t count = (*found)->count / stride;
+        const std::uint32_t count = stride == 1 ? (*found)->count : (*found)->count / stride;
         const bool holds_one = type.role == block_role::single || type.role == block_role::shared;
         if (count == 0 || count * stride != (*found)->count || (holds_one && count != 1)) {
             refuse("a pointer leads to an allocation of the wrong size");
@@ -64,8 +64,10 @@ private:
 
     // Its slots are its elements, so the image's block will do.
     block* adopt(allocation_id id, const block_type& type, allocation_id parent, unique_bytes& slots) {
-        slots->count /= type.element->stride;
-        slots->capacity /= type.element->stride;
+        if (const std::uint32_t stride = type.element->stride; stride != 1) {
+            slots->count /= stride;
+            slots->capacity /= stride;
+        }
         heap_.install(id, slots.get(), type, parent);
         return slots.release();
     }

@@ -98,7 +98,9 @@ void editor::edit_containers(const tenure::guard<Node>& node) {
     const auto children = node.children();
     const std::size_t count = children->size();
     switch (below(14)) {
-        case 0: children.push_back(make(1)); return;
+        case 0:
+            for (std::size_t more = 1 + below(4); more > 0; --more) children.push_back(make(1));
+            return;
         case 1: children.insert(below(count + 1), make(1)); return;
         case 2: return children.append({make(0), make(0), make(0)});
         case 3: return children.resize(below(count + 2));
