@@ -50,19 +50,19 @@ public:
 
 private:
     friend struct detail::access;
-    explicit box(detail::block* single) noexcept : block_(single) {}
+    explicit box(detail::block& single) noexcept : block_(&single) {}
 
     detail::block* block_ = nullptr;
 };
 
 template <class T, class... Arguments>
 [[nodiscard]] box<T> make_box(Arguments&&... arguments) {
-    return detail::access::make<box<T>>(detail::make_single<T>(std::forward<Arguments>(arguments)...));
+    return detail::access::make<box<T>>(*detail::make_single<T>(std::forward<Arguments>(arguments)...));
 }
 /// For `make_box<T>({.field = ...})`, and to deduce `T`.
 template <class T>
 [[nodiscard]] box<T> make_box(T value) {
-    return detail::access::make<box<T>>(detail::make_single<T>(std::move(value)));
+    return detail::access::make<box<T>>(*detail::make_single<T>(std::move(value)));
 }
 
 /// Null comes first.

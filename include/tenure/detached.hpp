@@ -36,7 +36,7 @@ public:
 
 private:
     friend struct detail::access;
-    explicit detached(detail::cell* held) noexcept : cell_(held) {}
+    explicit detached(detail::cell& held) noexcept : cell_(&held) {}
 
     detail::cell* cell_;
 };

@@ -18,7 +18,8 @@ namespace detail {
 
 class heap;
 
-/// All of `file<T>` that does not depend on `T`. Once it is closed or moved from, its members throw `errc::closed`.
+/// All of `file<T>` that does not depend on `T`. Once it is closed or moved from, its members throw `errc::closed`,
+/// except that a closed file still has its `stats` and `recovery`.
 class file_base {
 public:
     file_base(file_base&& other) noexcept;

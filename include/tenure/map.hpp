@@ -7,7 +7,7 @@ namespace tenure {
 
 /// `map` and `sorted_map`: entries in one array behind one pointer, with the members of the standard maps.
 /// Keys compare as they are stored, so they need no `==`, `<` or hash. `V` may be incomplete.
-/// As in a vector, an insertion may move the entries; an erasure moves none.
+/// As in a vector, an insertion may move the entries, so `m[a] = m[b]` needs `a` to exist. An erasure moves none.
 template <class K, class V, bool Sorted>
 class basic_map {
     using entries = detail::map_entries<K, V, Sorted>;
@@ -94,11 +94,13 @@ public:
         return {add({std::in_place, key, std::forward<Arguments>(arguments)...}), true};
     }
     std::pair<iterator, bool> emplace(key_argument key, V value) { return try_emplace(key, std::move(value)); }
+    std::pair<iterator, bool> emplace(value_type item) { return insert(std::move(item)); }
     std::pair<iterator, bool> insert(value_type item) { return try_emplace(item.first, std::move(item.second)); }
     template <std::input_iterator Iterator>
     void insert(Iterator first, Iterator last) {
         for (; first != last; ++first) insert(value_type(*first));
     }
+    iterator insert(const_iterator /*hint*/, value_type item) { return insert(std::move(item)).first; }
     void insert(std::initializer_list<value_type> items) { insert(items.begin(), items.end()); }
     std::pair<iterator, bool> insert_or_assign(key_argument key, V value) {
         const iterator found = find(key);

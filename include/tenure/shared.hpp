@@ -46,7 +46,7 @@ public:
 
 private:
     friend struct detail::access;
-    explicit shared(detail::block* target) noexcept : block_(target) {}
+    explicit shared(detail::block& target) noexcept : block_(&target) {}
 
     detail::block* block_ = nullptr;
 };
@@ -84,12 +84,12 @@ struct stored<shared<T>> : stored_handle<shared<T>, kind::shared, T> {
 
 template <class T, class... Arguments>
 [[nodiscard]] shared<T> make_shared(Arguments&&... arguments) {
-    return detail::access::make<shared<T>>(detail::make_target<T>(std::forward<Arguments>(arguments)...));
+    return detail::access::make<shared<T>>(*detail::make_target<T>(std::forward<Arguments>(arguments)...));
 }
 /// For `make_shared<T>({.field = ...})`, and to deduce `T`.
 template <class T>
 [[nodiscard]] shared<T> make_shared(T value) {
-    return detail::access::make<shared<T>>(detail::make_target<T>(std::move(value)));
+    return detail::access::make<shared<T>>(*detail::make_target<T>(std::move(value)));
 }
 
 }  // namespace tenure

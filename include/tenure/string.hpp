@@ -12,7 +12,7 @@
 
 namespace tenure {
 
-/// Bytes in any encoding, with the members of `std::string`. Up to 15 sit inline; more take one allocation.
+/// Bytes in any encoding, with the usual members of `std::string`. Up to 15 sit inline; more take one allocation.
 /// An edit moves the shorter side of the text.
 class string {
 public:
@@ -54,6 +54,7 @@ public:
 
     [[nodiscard]] size_type size() const noexcept { return is_long() ? block_->count : max_inline - last_byte(); }
     [[nodiscard]] size_type length() const noexcept { return size(); }
+    [[nodiscard]] size_type capacity() const noexcept { return is_long() ? block_->capacity : max_inline; }
     [[nodiscard]] bool empty() const noexcept { return last_byte() == max_inline; }
     [[nodiscard]] char* data() noexcept { return is_long() ? reinterpret_cast<char*>(bytes_of(block_)) : inline_; }
     [[nodiscard]] const char* data() const noexcept { return const_cast<string*>(this)->data(); }
@@ -105,6 +106,10 @@ public:
     string& append(const auto&... text) { return replace(size(), 0, text...); }
     string& insert(size_type position, const auto&... text) { return replace(position, 0, text...); }
     string& erase(size_type position = 0, size_type count = npos) { return replace(position, count, ""); }
+    template <std::contiguous_iterator First, std::contiguous_iterator Last>
+    string& replace(First first, Last last, const auto&... text) {
+        return replace(static_cast<size_type>(first - data()), static_cast<size_type>(last - first), text...);
+    }
     template <std::contiguous_iterator Iterator>
     iterator insert(Iterator before, char character) {
         const auto position = static_cast<size_type>(before - data());

@@ -9,7 +9,8 @@
 namespace tenure {
 
 /// Contiguous elements behind one pointer, with the members and the invalidation rules of `std::vector`.
-/// Inserting and erasing at either end take amortised constant time. `T` may be incomplete.
+/// Inserting and erasing at either end take amortised constant time; at the front, they may lower `capacity()`.
+/// `T` may be incomplete.
 template <class T>
 class vector {
 public:
@@ -132,6 +133,10 @@ public:
         }
         return data() + index;
     }
+    /// Unlike a guard, a plain vector takes iterators. Without these, an index of 0 would pass for a null one.
+    void erase(std::integral auto index, const auto&... rest) = delete;
+    void insert(std::integral auto index, auto&&... rest) = delete;
+    void emplace(std::integral auto index, auto&&... rest) = delete;
     /// It frees the memory too.
     void clear() noexcept { vector().swap(*this); }
 

@@ -1,5 +1,6 @@
 // Making and closing room among a block's elements.
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 #include <stdexcept>
 
@@ -73,6 +74,7 @@ void reallocate(block*& elements, const layout& memory, std::size_t capacity) {
 
 std::byte* open_gap_in_place(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept {
     const std::size_t present = elements->count;
+    assert(present + count <= elements->capacity);
     const std::size_t spare = elements->capacity - present - count;
     std::size_t front = front_for(memory, spare, index, present);
     if (moves_front(memory, index, present - index)) {
@@ -99,7 +101,8 @@ std::byte* open_gap(block*& elements, const layout& memory, std::size_t index, s
         }
     }
     const auto doubled = static_cast<std::size_t>(std::min<std::uint64_t>(2ULL * present, max_allocation_bytes));
-    const std::size_t capacity = std::max(needed, doubled);
+    // Never less than before: a rollback or an undo counts on the room that the block once had.
+    const std::size_t capacity = std::max({needed, doubled, std::size_t{elements == nullptr ? 0 : elements->capacity}});
     move_to_new_block(elements, memory, capacity, front_for(memory, capacity - needed, index, present), index, count);
     return element_at(elements, memory, index);
 }

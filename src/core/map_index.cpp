@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t max_unindexed_entries = 8;
 
 map_block& header_of(block* map) noexcept { return *static_cast<map_block*>(map); }
+const map_block& header_of(const block* map) noexcept { return *static_cast<const map_block*>(map); }
 
 const void* entry_at(const map_type& type, const block* map, std::uint32_t entry) noexcept {
     return element_at(const_cast<block*>(map), *type.memory, entry);
@@ -105,10 +106,11 @@ private:
 
 void index_entry(const map_type& type, block* map, std::uint32_t entry) noexcept {
     map_index& index = *header_of(map).index;
-    if (!is_live(type, map, entry)) {
-        if (!index.listed[entry]) index.vacancies.push_back(entry);
-        index.listed[entry] = true;
-    } else if (type.hash != nullptr) {
+    const bool live = is_live(type, map, entry);
+    index.dead.assign(entry, !live);
+    if (!live) return;
+    index.live.assign(entry, true);
+    if (type.hash != nullptr) {
         place_bucket(index.buckets, bucket_for(type, map, entry));
     } else {
         const void* added = entry_at(type, map, entry);
@@ -116,10 +118,10 @@ void index_entry(const map_type& type, block* map, std::uint32_t entry) noexcept
     }
 }
 
-// `listed` grows last, so its size is what the index is ready for.
 void grow(const map_type& type, map_index& index, std::size_t entries) {
-    const std::size_t room = std::max(entries + entries / 8, index.listed.size() + index.listed.size() / 2);
-    index.vacancies.reserve(room);
+    const std::size_t room = std::max(entries + entries / 8, index.room + index.room / 2);
+    index.live.grow(room);
+    index.dead.grow(room);
     if (type.hash == nullptr) {
         index.nodes.resize(room);
     } else if (index.buckets.size() / 2 < room) {
@@ -129,7 +131,7 @@ void grow(const map_type& type, map_index& index, std::size_t entries) {
         }
         index.buckets = std::move(larger);
     }
-    index.listed.resize(room);
+    index.room = room;
 }
 
 }  // namespace
@@ -137,7 +139,7 @@ void grow(const map_type& type, map_index& index, std::size_t entries) {
 void reserve_entries(const map_type& type, block* map, std::size_t entries) {
     map_block& header = header_of(map);
     if (header.index != nullptr) {
-        if (entries > header.index->listed.size()) grow(type, *header.index, entries);
+        if (entries > header.index->room) grow(type, *header.index, entries);
     } else if (type.hash == nullptr || entries > max_unindexed_entries) {
         auto index = std::make_unique<map_index>();
         index->seed = process_seed();
@@ -149,20 +151,16 @@ void reserve_entries(const map_type& type, block* map, std::size_t entries) {
 
 void attach_entry(const map_type& type, block* map, std::uint32_t entry) noexcept {
     map_block& header = header_of(map);
-    if (is_live(type, map, entry)) {
-        header.dead_prefix = header.live++ == 0 ? entry : std::min(header.dead_prefix, entry);
-    }
+    if (is_live(type, map, entry)) ++header.live;
     if (header.index != nullptr) index_entry(type, map, entry);
 }
 
 void detach_entry(const map_type& type, block* map, std::uint32_t entry) noexcept {
     map_block& header = header_of(map);
     if (!is_live(type, map, entry)) return;
-    if (--header.live != 0 && entry == header.dead_prefix) {
-        while (++header.dead_prefix < map->count && !is_live(type, map, header.dead_prefix)) {
-        }
-    }
+    --header.live;
     if (header.index == nullptr) return;
+    header.index->live.assign(entry, false);
     if (type.hash != nullptr) {
         remove_bucket(header.index->buckets, bucket_for(type, map, entry));
     } else {
@@ -171,31 +169,27 @@ void detach_entry(const map_type& type, block* map, std::uint32_t entry) noexcep
 }
 
 void copy_index(block* to, const block* from) {
-    const auto& original = *static_cast<const map_block*>(from);
+    const map_block& original = header_of(from);
     map_block& copy = header_of(to);
     copy.live = original.live;
-    copy.dead_prefix = original.dead_prefix;
-    if (original.index == nullptr) return;
-    copy.index = new map_index(*original.index);
-    copy.index->vacancies.reserve(copy.index->listed.size());
+    if (original.index != nullptr) copy.index = new map_index(*original.index);
 }
 
 void destroy_index(block* map) noexcept { delete header_of(map).index; }
 
-std::uint32_t vacant_entry(const map_type& type, block* map) noexcept {
+std::uint32_t next_live(const map_type& type, const block* map, std::uint32_t first) noexcept {
+    if (header_of(map).index != nullptr) return header_of(map).index->live.next(first);
+    while (first < map->count && !is_live(type, map, first)) ++first;
+    return first < map->count ? first : no_entry;
+}
+
+std::uint32_t vacant_entry(const map_type& type, const block* map) noexcept {
     if (map == nullptr) return 0;
-    map_index* index = header_of(map).index;
     if (header_of(map).live == map->count) return map->count;
-    if (index == nullptr) {
-        std::uint32_t entry = 0;
-        while (is_live(type, map, entry)) ++entry;
-        return entry;
-    }
-    for (;; index->vacancies.pop_back()) {
-        const std::uint32_t entry = index->vacancies.back();
-        if (entry < map->count && !is_live(type, map, entry)) return entry;
-        index->listed[entry] = false;
-    }
+    if (header_of(map).index != nullptr) return header_of(map).index->dead.next(0);
+    std::uint32_t entry = 0;
+    while (is_live(type, map, entry)) ++entry;
+    return entry;
 }
 
 std::uint32_t dead_tail(const map_type& type, const block* map, std::uint32_t erased) noexcept {

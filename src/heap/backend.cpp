@@ -134,13 +134,8 @@ void permute(const container& within, std::span<const index_pair> swaps) {
 void splice_text(const place& handle, std::size_t offset_bytes, std::size_t removed_bytes,
                  std::span<const std::byte> inserted) {
     heap& file = checked_heap(handle);
-    heap::scope edit(file);
-    {
-        const sink_scope quarantined(file.sink());
-        file.edits().splice(handle_at(file, handle), static_cast<std::uint32_t>(offset_bytes),
-                            static_cast<std::uint32_t>(removed_bytes), inserted, edit.floor());
-    }
-    edit.commit();
+    file.splice_text(handle_at(file, handle), static_cast<std::uint32_t>(offset_bytes),
+                     static_cast<std::uint32_t>(removed_bytes), inserted);
 }
 
 savepoint_id begin(const place& anywhere) { return checked_heap(anywhere).begin(); }

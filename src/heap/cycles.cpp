@@ -20,10 +20,9 @@ bool is_in_a_file(const block* target) noexcept {
 }  // namespace
 
 void cycle_breaker::take(block* target, const block_type& type) noexcept {
-    if (references_to(target) > 1) {
+    if (references_to(target) > 1 && type.element->each_owned != nullptr) {
         try {
             suspects_.push_back({target, &type});
-            taken_ = true;
             return;
         } catch (const std::bad_alloc&) {
             // Without memory for the list, a cycle's memory is lost.
@@ -94,12 +93,13 @@ void cycle_breaker::break_cycles() noexcept {
         drop_reference(one.target, *one.type->memory);
         return true;
     });
+    survivors_ = suspects_.size();
 }
 
 void cycle_breaker::release_all() noexcept {
     break_cycles();
     for (const suspect& one : std::exchange(suspects_, {})) drop_reference(one.target, *one.type->memory);
-    taken_ = false;
+    survivors_ = 0;
 }
 
 }  // namespace tenure::detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <tenure/core/stored_type.hpp>
-#include <utility>
 #include <vector>
 
 namespace tenure::detail {
@@ -12,9 +11,9 @@ class cycle_breaker {
 public:
     /// Takes over one reference.
     void take(block* target, const block_type& type) noexcept;
-    /// Linear in the targets and what they own. It does nothing unless one was taken since the last call.
+    /// It waits until the new targets outnumber those that survived before, which keeps the total work linear.
     void release_unreachable() noexcept {
-        if (std::exchange(taken_, false)) break_cycles();
+        if (suspects_.size() > 2 * survivors_) break_cycles();
     }
     /// Gives up every reference.
     void release_all() noexcept;
@@ -29,7 +28,7 @@ private:
     [[nodiscard]] std::vector<bool> reachable() const;
 
     std::vector<suspect> suspects_;
-    bool taken_ = false;
+    std::size_t survivors_ = 0;
 };
 
 }  // namespace tenure::detail

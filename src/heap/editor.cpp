@@ -49,10 +49,7 @@ void editor::log_values(const site& at, std::size_t removed, const value_span& i
 void editor::refuse_cycle(cell& value, allocation_id host) {
     allocation_id top = allocation_id::none;
     each_child({value.type(), value.values(), value.count()}, [&](block* child, const block_type&) {
-        if (top == allocation_id::none) {
-            for (top = host; !table_[top].shared && table_[top].parent != allocation_id::none;)
-                top = table_[top].parent;
-        }
+        if (top == allocation_id::none) top = table_.top_of(host);
         if (child->id == top && !table_[top].shared) {
             throw error(errc::cycle, file_name_, "a detached value cannot be stored inside itself");
         }

@@ -65,11 +65,12 @@ void heap::start(std::span<const allocation_id> rewritten, std::span<const alloc
     if (!created.empty() || !freed.empty()) journal_->commit({.created = created, .freed = freed});
     leaks_ = leaks;
     table_.list_free_ids();
-    pack_maps();
+    pack_maps(false);
 }
 
 // No guard exists at opening or closing, so entries may move. The file is as good without this, so it may fail.
-void heap::pack_maps() noexcept {
+// At closing, the program may still be reading what lies under a shared target, so that waits for the next opening.
+void heap::pack_maps(bool closing) noexcept {
     if (!table_.any_type([](const block_type& type) { return type.index != nullptr; })) return;
     try {
         scope packing(*this);
@@ -80,6 +81,7 @@ void heap::pack_maps() noexcept {
             const std::uint32_t count = known.elements->count;
             const std::uint32_t live = static_cast<const map_block*>(known.elements)->live;
             if (live == 0 || live >= count - live) return;
+            if (closing && table_[table_.top_of(id)].shared) return;
             dead.clear();
             for (std::uint32_t at = 0; at < count; ++at) {
                 if (type.index->is_live(table_.element(known, at))) continue;
@@ -109,7 +111,7 @@ void heap::close() {
         } catch (const std::exception&) {
             // They are leaks then, which the next open frees.
         }
-        pack_maps();
+        pack_maps(true);
     }
     try {
         journal_->close();

@@ -118,6 +118,8 @@ public:
         return *host;
     }
     void overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes);
+    void splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
+                     std::span<const std::byte> inserted);
 
     [[nodiscard]] custody& detached() noexcept { return custody_; }
     /// See the function of this name in backend.hpp.
@@ -156,7 +158,12 @@ private:
     void free_orphans();
     void expire_history() noexcept;
 
-    void pack_maps() noexcept;
+    /// Whether an edit would be a commit of its own, of which nothing else needs to learn.
+    [[nodiscard]] bool is_unwatched() const noexcept;
+    void splice_memory(block*& handle, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
+                       std::span<const std::byte> inserted);
+
+    void pack_maps(bool closing) noexcept;
     void release_memory() noexcept;
     [[nodiscard]] std::vector<allocation_id> live_ids();
     void require_idle(std::string_view action) const;

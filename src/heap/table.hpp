@@ -59,6 +59,11 @@ public:
     [[nodiscard]] std::byte* element(const entry& known, std::size_t index) const noexcept {
         return element_at(known.elements, *type_of(known).memory, index);
     }
+    /// The root, shared target or top of a detached value that a live allocation hangs from. O(depth).
+    [[nodiscard]] allocation_id top_of(allocation_id id) const noexcept {
+        while (!(*this)[id].shared && (*this)[id].parent != allocation_id::none) id = (*this)[id].parent;
+        return id;
+    }
     /// Calls `visit(id, entry)` for the live and the dormant.
     template <class Visit>
     void for_each(Visit&& visit) {

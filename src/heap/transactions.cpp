@@ -1,5 +1,4 @@
 // Savepoints, commits and rollbacks, and undo and redo, which are commits too.
-#include <array>
 #include <tenure/core/error.hpp>
 
 #include "heap/heap.hpp"
@@ -51,49 +50,6 @@ void heap::roll_back_to(std::size_t depth) noexcept {
     levels_.resize(depth);
     if (depth == 0) editor_.finish();
     settle();
-}
-
-void heap::overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes) {
-    const entry& host = require(where);
-    if (in_transaction() || history_.is_on() || observers_.any() || has_orphans()) {
-        scope edit(*this);
-        editor_.overwrite_scalar({where.id, where.index, where.native_offset, where.slot_offset}, value, size_bytes);
-        return edit.commit();
-    }
-    // Alone and unwatched, it needs none of a transaction's lists.
-    journal_->require_writable();
-    std::byte* target = table_.element(host, where.index) + where.native_offset;
-    const edit change{where.id, where.index * table_.type_of(host).element->stride + where.slot_offset, size_bytes,
-                      size_bytes};
-    std::array<std::byte, sizeof(std::uint64_t)> slot, old;
-    encode_scalar(slot.data(), value, size_bytes);
-    copy_scalar(old.data(), target, size_bytes);
-    copy_scalar(target, value, size_bytes);
-    try {
-        journal_->commit({.edits = {&change, 1}, .inserted = {slot.data(), size_bytes}});
-    } catch (...) {
-        copy_scalar(target, old.data(), size_bytes);
-        throw;
-    }
-}
-
-void heap::splice_raw(allocation_id id, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
-                      std::span<const std::byte> inserted) {
-    entry& host = table_[id];
-    const sink_scope quarantined(sink());
-    if (host.in_file || host.stamp < levels_.back().stamp) {
-        return editor_.splice(host.elements, offset_bytes, removed_bytes, inserted, floor());
-    }
-    // A rollback discards this block whole, and a commit logs it whole.
-    const auto added = static_cast<std::int64_t>(inserted.size()) - std::int64_t{removed_bytes};
-    if (added > 0) {
-        require_storable_size(table_.type_of(host), host.elements->count + static_cast<std::uint64_t>(added), name());
-        open_gap(host.elements, byte_layout, offset_bytes, static_cast<std::size_t>(added));
-    } else if (added < 0) {
-        close_gap(host.elements, byte_layout, offset_bytes, static_cast<std::size_t>(-added));
-    }
-    table_.count_elements(host, added);
-    std::ranges::copy(inserted, bytes_of(host.elements) + offset_bytes);
 }
 
 void heap::commit_transaction(std::optional<history::direction> inverting) {

@@ -194,6 +194,32 @@ TEST(Guards, ALoopOverAMapMayEraseItsKey) {
     erase_while_looping<tenure::sorted_map<int, int>>();
 }
 
+TEST(Guards, ALoopOverASortedMapMayReplaceItsKey) {
+    auto file = tenure::open_in_memory<tenure::sorted_map<int, int>>();
+    const auto numbers = file.edit();
+    numbers.set({{1, 1}, {2, 2}, {3, 3}});
+    for (const auto [key, number] : numbers) {
+        if (const int old = key; old < 100) numbers.insert_or_assign(old + 100, numbers.remove(old));
+    }
+    EXPECT_EQ(*file, (tenure::sorted_map<int, int>{{101, 1}, {102, 2}, {103, 3}}));
+}
+
+TEST(Guards, ZeroInBracesIsAValue) {
+    auto file = tenure::open_in_memory<tenure::vector<tenure::vector<int>>>();
+    file.edit().push_back({0}).set({0});
+    EXPECT_EQ(file->at(0), tenure::vector<int>(1, 0));
+}
+
+TEST(Guards, ClosingMovesNothingThatACopyOfASharedShows) {
+    auto file = tenure::open_in_memory<tenure::shared<tenure::map<int, int>>>();
+    file.edit().set(tenure::make_shared<tenure::map<int, int>>({{1, 1}, {2, 2}, {3, 3}}));
+    file.edit().value().erase_if([](int key, int) { return key < 3; });
+    const auto kept = *file;
+    const int* address = &kept->at(3);
+    file.close();
+    EXPECT_EQ(&kept->at(3), address);
+}
+
 TEST(Guards, AMostlyDeadMapIsPackedWhenItCloses) {
     const support::scratch scratch;
     auto file = tenure::open<tenure::map<int, int>>(scratch / "f");
@@ -330,6 +356,23 @@ TEST(Transactions, NestAsSavepointsAndReturnWhatTheirFunctionDoes) {
     outer.rollback();
     EXPECT_EQ(failure_of([&] { inner.commit(); }), errc::stale_guard);
     EXPECT_EQ(file->size(), 2U);
+}
+
+TEST(Transactions, ARollbackFindsRoomAfterAContainerShrankAndMoved) {
+    auto file = tenure::open_in_memory<std::pair<tenure::vector<int>, tenure::string>>();
+    const auto numbers = file.edit().get<0>();
+    const auto text = file.edit().get<1>();
+    for (std::size_t regrown = 900; regrown < 1200; regrown += 25) {
+        file.edit().set({tenure::vector<int>(1120, 7), tenure::string(1120, 'x')});
+        const auto before = *file;
+        auto abandoned = file.begin();
+        numbers.erase(0, 1020);
+        numbers.resize(regrown, 8);
+        text.erase(0, 1020);
+        text.append(regrown, 'y');
+        abandoned.rollback();
+        EXPECT_EQ(*file, before);
+    }
 }
 
 TEST(Files, AReadOnlyFileRefusesEveryEdit) {

@@ -203,6 +203,24 @@ TEST(History, AnUndoThatTheDiskRefusesChangesNothingAndCanBeTriedAgain) {
     EXPECT_EQ(run.file->text.size(), 200'000U);
 }
 
+TEST(Transactions, ALoneEditThatTheDiskRefusesChangesNothing) {
+    const std::string text = long_text(0) + long_text(1);
+    const std::function<void(const tenure::guard<Node>&)> edits[] = {
+        [](const auto& root) { root.number().set(5); },
+        [](const auto& root) { root.text().replace(3, 9, "ab"); },
+        [](const auto& root) { root.text().replace(70, 2, long_text(2)); },
+    };
+    for (const auto& edit : edits) {
+        simulator::disk disk(1);
+        auto file = tenure::open<Node>("tree", disk.options(tenure::durability::power));
+        file.edit().text().set(text);
+        const tenure::census counted = file.census();
+        disk.failing = {.kind = simulator::operation::sync, .for_good = true};
+        EXPECT_EQ(failure_of([&] { edit(file.edit()); }), errc::io);
+        EXPECT_TRUE(file->number == 0 && file->text.c_str() == text && file.census() == counted);
+    }
+}
+
 TEST(History, UndoingATransferWritesOnlyItsSlots) {
     auto file = tenure::open_in_memory<Node>();
     const auto root = file.edit();

@@ -22,6 +22,11 @@ static_assert(std::ranges::input_range<tenure::guard<tenure::vector<int>>>);
 static_assert(std::is_same_v<decltype(*std::declval<const tenure::box<int>&>()), const int&>);
 static_assert(std::is_same_v<decltype(*std::declval<tenure::shared<int>&>()), const int&>);
 
+template <class Vector>
+constexpr bool takes_indexes =
+    requires(Vector plain) { plain.erase(0); } || requires(Vector plain) { plain.insert(0, 1); };
+static_assert(!takes_indexes<tenure::vector<int>>);
+
 std::vector<std::array<unsigned, 3>> any_commands() {
     const auto number = rc::gen::resize(100, rc::gen::inRange(0U, 100'000U));
     return *rc::gen::scale(3, rc::gen::container<std::vector<std::array<unsigned, 3>>>(
@@ -136,6 +141,14 @@ void agree_with_a_standard_map() {
 TEST(Map, AgreesWithTheStandardOne) {
     EXPECT_TRUE(rc::check(agree_with_a_standard_map<tenure::map<int, std::string>>));
     EXPECT_TRUE(rc::check(agree_with_a_standard_map<tenure::sorted_map<int, std::string>>));
+}
+
+TEST(Map, FindsItsFewKeysAmongManyErasedOnes) {
+    tenure::map<int, int> sparse;
+    for (int key = 0; key < 10'000; ++key) sparse[key];
+    erase_if(sparse, [](const auto& item) { return item.first % 4500 != 999; });
+    sparse[-1];
+    EXPECT_TRUE(std::ranges::equal(sparse | std::views::keys, std::array{-1, 999, 5499, 9999}));
 }
 
 struct Cell {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <tenure/core/bit_tree.hpp>
 #include <tenure/core/layout.hpp>
 #include <vector>
 
@@ -10,7 +11,7 @@
 /// map a treap. A hash map of a few entries has none.
 namespace tenure::detail {
 
-inline constexpr std::uint32_t no_entry = 0xFFFF'FFFF;
+inline constexpr std::uint32_t no_entry = bit_tree::none;
 
 struct map_index {
     struct bucket {
@@ -26,14 +27,14 @@ struct map_index {
     std::vector<bucket> buckets;  ///< Linear probing; a power of two, at most half full.
     std::vector<node> nodes;      ///< By entry.
     std::uint32_t root = no_entry;
-    std::vector<std::uint32_t> vacancies;  ///< Every dead entry, among some that no longer are.
-    std::vector<bool> listed;              ///< By entry: whether `vacancies` has it.
+    bit_tree live;
+    bit_tree dead;         ///< It may also have entries that were trimmed from the end.
+    std::size_t room = 0;  ///< How many entries all of these are ready for.
 };
 
 struct map_block : block {
     map_index* index;
     std::uint32_t live;
-    std::uint32_t dead_prefix;  ///< No live entry lies before this.
 };
 
 /// The entries of one C++ map type. Exactly one of `hash` and `compare` is set.
@@ -54,8 +55,10 @@ void copy_index(block* to, const block* from);
 /// A map's `layout::finish`.
 void destroy_index(block* map) noexcept;
 
-/// Where the next key goes: a dead entry, or the end.
-std::uint32_t vacant_entry(const map_type& type, block* map) noexcept;
+/// The first live entry from `first` on.
+std::uint32_t next_live(const map_type& type, const block* map, std::uint32_t first) noexcept;
+/// Where the next key goes: the first dead entry, or the end.
+std::uint32_t vacant_entry(const map_type& type, const block* map) noexcept;
 /// The start of the dead entries at the end, if `erased` were dead too.
 std::uint32_t dead_tail(const map_type& type, const block* map, std::uint32_t erased) noexcept;
 

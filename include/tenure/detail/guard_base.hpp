@@ -52,7 +52,7 @@ private:
     friend const place& place_of(const guard_base<U>& guarded) noexcept;
 
     static detached<T> exchange_at(const place& where, incoming value) {
-        return access::make<detached<T>>(detail::exchange(where, slot_type_of<T>, value));
+        return access::make<detached<T>>(*detail::exchange(where, slot_type_of<T>, value));
     }
 
     place tenure_place_;

@@ -135,10 +135,8 @@ struct map_entries {
     static std::uint32_t after(const block* map, std::uint32_t index) noexcept {
         if (map == nullptr || header(map).live == 0) return no_entry;
         if constexpr (Sorted) return sorted_neighbour(*header(map).index, index, true);
-        for (index = index == no_entry ? header(map).dead_prefix : index + 1; index < map->count; ++index) {
-            if (at(map, index).has_value()) return index;
-        }
-        return no_entry;
+        const std::uint32_t next = index == no_entry ? 0 : index + 1;
+        return next < map->count && at(map, next).has_value() ? next : next_live(type, map, next);
     }
     static std::uint32_t before(const block* map, std::uint32_t index) noexcept {
         if constexpr (Sorted) return sorted_neighbour(*header(map).index, index, false);

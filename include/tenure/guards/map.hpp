@@ -22,7 +22,7 @@ class guard_members<basic_map<K, V, Sorted>> : public guard_base<basic_map<K, V,
 public:
     using guard_members::guard_base::guard_base;
 
-    /// The loop may erase the key that it is at. It may or may not come to a key that it inserts.
+    /// The loop may erase and insert keys. It may or may not come to one that it inserts.
     class iterator {
     public:
         using value_type = std::pair<const K&, guard<V>>;
@@ -36,7 +36,11 @@ public:
         }
         iterator& operator++() {
             const guard_members map(map_);
-            arrive(map, !Sorted || map.is_live(index_) ? entries::after(map.elements(), index_) : next_);
+            if constexpr (Sorted) {
+                arrive(map, entries::bound(map.elements(), *key_, 1));
+            } else {
+                arrive(map, entries::after(map.elements(), index_));
+            }
             return *this;
         }
         iterator operator++(int) { return std::exchange(*this, ++iterator(*this)); }
@@ -51,12 +55,13 @@ public:
         }
         void arrive(const guard_members& map, std::uint32_t index) {
             index_ = index;
-            // An erased entry forgets its neighbours.
-            if (Sorted && map.is_live(index)) next_ = entries::after(map.elements(), index);
+            // The order goes on from the key, as its entry may be erased or given to another.
+            if (Sorted && index != no_entry) key_.emplace((*entries::at(map.elements(), index)).first);
         }
 
         place map_{};
-        std::uint32_t index_ = no_entry, next_ = no_entry;
+        std::uint32_t index_ = no_entry;
+        std::optional<K> key_{};
     };
 
     [[nodiscard]] iterator begin() const { return iterator(*this); }

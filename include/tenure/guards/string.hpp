@@ -22,6 +22,7 @@ public:
     void clear() const { erase(); }
     void push_back(char character) const { append(std::string_view(&character, 1)); }
     void operator+=(std::string_view text) const { append(text); }
+    void operator+=(char character) const { push_back(character); }
 
 private:
     void splice(std::size_t position, std::size_t count, std::string_view text) const;

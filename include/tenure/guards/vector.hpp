@@ -97,7 +97,7 @@ public:
 
     detached<T> remove(std::size_t index) const {
         if (index >= count()) throw_bad_index("vector", index, count());
-        return access::make<detached<T>>(detail::remove(whole(), index));
+        return access::make<detached<T>>(*detail::remove(whole(), index));
     }
     detached<T> pop() const { return remove(last()); }
 
