@@ -196,7 +196,10 @@ void posix_file::unmap(std::byte* mapped, std::size_t bytes) noexcept {
 void posix_file::sync() {
     // On Linux this covers stores to a mapping too: they dirty the same page cache.
     if (TEMP_FAILURE_RETRY(::fdatasync(file_.number())) != 0) fail("sync", errno);
-    if (status().st_nlink == 0) throw error(errc::io, name(), "the file was deleted while open");
+    // Asking for the times too, as fstat does, would make the next write update them, and its sync slower.
+    struct statx found {};
+    if (::statx(file_.number(), "", AT_EMPTY_PATH, STATX_NLINK, &found) != 0) fail("examine the file", errno);
+    if ((found.stx_mask & STATX_NLINK) != 0 && found.stx_nlink == 0) throw error(errc::io, name(), "the file was deleted while open");
 }
 
 void posix_file::sync_name() {

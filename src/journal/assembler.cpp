@@ -1,6 +1,9 @@
 #include "journal/assembler.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "io/pages.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -8,7 +11,11 @@ namespace {
 /// Copying this much costs about as much as a splice in a rope.
 constexpr std::uint64_t cheap_copy_bytes = 4096;
 
-unique_bytes exact_block(std::uint32_t bytes) { return unique_bytes(allocate_bytes(bytes, bytes)); }
+unique_bytes exact_block(std::uint32_t bytes) {
+    unique_bytes made(allocate_bytes(bytes, bytes));
+    expect_to_fill(bytes_of(made.get()), bytes);
+    return made;
+}
 
 }  // namespace
 
@@ -80,9 +87,35 @@ void assembler::change_block(unique_bytes& bytes, const record& change) {
     }
 }
 
+void assembler::delay(std::byte* to, const record& change) noexcept {
+    if (delayed_count_ == delayed_.size()) do_delayed_writes();
+    __builtin_prefetch(to, 1);
+    delayed_write& held = delayed_[delayed_count_++];
+    held.to = to;
+    held.count = change.inserted_bytes;
+    std::copy_n(change.inserted, held.count, held.bytes.data());
+}
+
+void assembler::do_delayed_writes() noexcept {
+    for (const delayed_write& held : std::span(delayed_).first(std::exchange(delayed_count_, 0))) {
+        std::copy_n(held.bytes.data(), held.count, held.to);
+    }
+}
+
 void assembler::apply(const record& change) {
+    unique_bytes* const bytes = state_.find(change.id);
+    const bool in_block = bytes != nullptr && *bytes;
+    if (change.kind == record_kind::write && in_block && change.inserted_bytes <= delayed_[0].bytes.size()) {
+        return delay(bytes_of(bytes->get()) + change.offset_bytes, change);
+    }
+    if (delayed_count_ > 0) do_delayed_writes();
+    if (change.kind == record_kind::whole && bytes != nullptr && drafts_.empty()) {
+        *bytes = exact_block(change.size_bytes);
+        std::copy_n(change.inserted, change.size_bytes, bytes_of(bytes->get()));
+        return;
+    }
     if (change.kind == record_kind::free) return discard(change.id);
-    if (unique_bytes* bytes = state_.find(change.id); bytes != nullptr && *bytes) {
+    if (in_block) {
         if (!change.states_size() || change.size_bytes == (*bytes)->count) return change_block(*bytes, change);
     } else if (const auto found = drafts_.find(change.id); found != drafts_.end()) {
         draft& spliced = found->second;
@@ -92,11 +125,13 @@ void assembler::apply(const record& change) {
 }
 
 void assembler::discard(allocation_id id) noexcept {
+    do_delayed_writes();
     if (unique_bytes* bytes = state_.find(id)) bytes->reset();
     if (!drafts_.empty()) drafts_.erase(id);
 }
 
 void assembler::finish() {
+    do_delayed_writes();
     for (; !drafts_.empty(); drafts_.erase(drafts_.begin())) {
         draft& spliced = drafts_.begin()->second;
         unique_bytes bytes = exact_block(spliced.layout.size_bytes());

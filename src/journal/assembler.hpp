@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <vector>
 
@@ -40,6 +41,15 @@ private:
         void apply(const record& change);
     };
 
+    /// A small write into a block, held back while its cache line is fetched.
+    struct delayed_write {
+        std::byte* to = nullptr;
+        std::uint32_t count = 0;
+        std::array<std::byte, 16> bytes{};
+    };
+
+    void delay(std::byte* to, const record& change) noexcept;
+    void do_delayed_writes() noexcept;
     bool believe(std::uint32_t claimed_bytes) noexcept;
     void begin(const record& change);
     void change_block(unique_bytes& bytes, const record& change);
@@ -47,6 +57,8 @@ private:
     image& state_;
     std::map<allocation_id, draft> drafts_;  ///< The image has null for these.
     std::uint64_t credible_bytes_;
+    std::array<delayed_write, 32> delayed_;
+    std::size_t delayed_count_ = 0;
 };
 
 }  // namespace tenure::detail

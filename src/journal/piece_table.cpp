@@ -7,7 +7,7 @@ constexpr std::uint64_t extent_mask = 0x7FFF'FFFF;
 
 }  // namespace
 
-piece_table::piece_table(std::uint64_t oldest_extent, std::uint64_t trusted_ids) : oldest_(oldest_extent) {
+piece_table::piece_table(std::uint64_t oldest_extent, std::uint64_t trusted_ids) : first_account_(oldest_extent), oldest_(oldest_extent) {
     entries_.trust_below(trusted_ids);
 }
 
@@ -16,7 +16,7 @@ std::uint64_t piece_table::extent_of(const entry& single) const noexcept {
 }
 
 piece_table::account& piece_table::account_of(std::uint64_t extent) noexcept {
-    return extent == unknown ? unknown_ : accounts_[static_cast<std::size_t>(extent - oldest_)];
+    return extent == unknown ? unknown_ : accounts_[static_cast<std::size_t>(extent - first_account_)];
 }
 
 void piece_table::charge(std::uint64_t extent, std::uint64_t bytes) noexcept {
@@ -30,9 +30,9 @@ void piece_table::refund(std::uint64_t extent, std::uint64_t bytes) noexcept {
 }
 
 void piece_table::note_stated(allocation_id id, std::uint64_t extent) {
-    if (extent - oldest_ >= accounts_.size()) [[unlikely]] {
+    if (extent - first_account_ >= accounts_.size()) [[unlikely]] {
         if (!accounts_.empty()) accounts_.back().stated.shrink_to_fit();
-        accounts_.resize(static_cast<std::size_t>(extent - oldest_) + 1);
+        accounts_.resize(static_cast<std::size_t>(extent - first_account_) + 1);
     }
     auto& stated = accounts_.back().stated;
     if (stated.empty() || stated.back() != id) stated.push_back(id);
@@ -46,7 +46,6 @@ void piece_table::make_single(allocation_id id, entry& cleared, std::uint32_t si
 }
 
 void piece_table::clear(allocation_id id, entry& found) noexcept {
-    if (found.place == absent) return;
     if (found.place == scattered) {
         const auto pieces = scattered_.find(id);
         pieces->second.for_each(0, found.size_bytes, [this](rope::run part) { refund(part.tag, part.bytes); });
@@ -82,20 +81,13 @@ void piece_table::replace(const record& change, entry& found, std::uint64_t exte
     }
 }
 
-bool piece_table::admits(const record& change) const noexcept {
-    if (change.states_size() || !has(change.id)) return true;
-    const std::uint64_t size = size_bytes(change.id);
-    return std::uint64_t{change.offset_bytes} + change.removed_bytes <= size &&
-           size - change.removed_bytes + change.inserted_bytes <= max_allocation_bytes;
-}
-
 void piece_table::apply(const record& change, std::uint64_t extent) {
     if (change.states_size()) {
         note_stated(change.id, extent);
         entry& found = entries_[change.id];
         const bool all = change.inserted_bytes == change.size_bytes;
         if (all || found.size_bytes != change.size_bytes) {
-            clear(change.id, found);
+            if (found.place != absent) clear(change.id, found);
             make_single(change.id, found, change.size_bytes, all ? extent : unknown);
         }
         if (!all) replace(change, found, extent);
@@ -107,11 +99,6 @@ void piece_table::apply(const record& change, std::uint64_t extent) {
     if (change.kind == record_kind::gap) replace(change, *found, unknown);
     // Replay skips a splice until a `put` has begun the allocation, so the new bytes depend on an earlier record.
     if (change.kind == record_kind::splice) replace(change, *found, inherited_extent(change.id, change.offset_bytes));
-}
-
-bool piece_table::has(allocation_id id) const noexcept {
-    const entry* found = entries_.find(id);
-    return found != nullptr && found->place != absent;
 }
 
 std::size_t piece_table::piece_count(allocation_id id) const noexcept {
@@ -145,7 +132,7 @@ std::optional<allocation_id> piece_table::find_incomplete() const {
 }
 
 std::optional<piece_table::piece> piece_table::next_to_clean() noexcept {
-    const allocation_id id = accounts_.front().stated[cleaned_count_];
+    const allocation_id id = account_of(oldest_).stated[cleaned_count_];
     const entry& found = *entries_.find(id);
     if (found.place == scattered) {
         const rope::run oldest = scattered_.find(id)->second.lowest();
@@ -158,8 +145,12 @@ std::optional<piece_table::piece> piece_table::next_to_clean() noexcept {
 }
 
 void piece_table::drop_oldest_extent() noexcept {
-    if (!accounts_.empty()) accounts_.pop_front();
-    ++oldest_;
+    if (oldest_ - first_account_ < accounts_.size()) account_of(oldest_) = {};
+    if (const std::uint64_t dropped = ++oldest_ - first_account_; dropped * 2 >= accounts_.size()) {
+        const auto count = static_cast<std::ptrdiff_t>(std::min<std::uint64_t>(dropped, accounts_.size()));
+        accounts_.erase(accounts_.begin(), accounts_.begin() + count);
+        first_account_ = oldest_;
+    }
     cleaned_count_ = 0;
 }
 

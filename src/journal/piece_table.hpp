@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <limits>
 #include <map>
 #include <optional>
@@ -31,11 +30,19 @@ public:
     explicit piece_table(std::uint64_t oldest_extent = 0, std::uint64_t trusted_ids = 0);
 
     /// Whether `apply` may be given a record from a file: it lies within its allocation, or that is not known yet.
-    [[nodiscard]] bool admits(const record& change) const noexcept;
+    [[nodiscard]] bool admits(const record& change) const noexcept {
+        if (change.states_size() || !has(change.id)) return true;
+        const std::uint64_t size = size_bytes(change.id);
+        return std::uint64_t{change.offset_bytes} + change.removed_bytes <= size &&
+               size - change.removed_bytes + change.inserted_bytes <= max_allocation_bytes;
+    }
     /// Notes a record that lies in `extent`, which is the newest so far. A `write` changes nothing here.
     void apply(const record& change, std::uint64_t extent);
 
-    [[nodiscard]] bool has(allocation_id id) const noexcept;
+    [[nodiscard]] bool has(allocation_id id) const noexcept {
+        const entry* found = entries_.find(id);
+        return found != nullptr && found->place != absent;
+    }
     /// Zero if there is no such allocation.
     [[nodiscard]] std::uint32_t size_bytes(allocation_id id) const noexcept {
         const entry* found = entries_.find(id);
@@ -55,7 +62,8 @@ public:
     [[nodiscard]] std::uint64_t freeing_bytes() const noexcept { return freeing_bytes_; }
     /// The part of `live_bytes` that depends on one extent.
     [[nodiscard]] std::uint64_t live_bytes_in(std::uint64_t extent) const noexcept {
-        return extent - oldest_ < accounts_.size() ? accounts_[static_cast<std::size_t>(extent - oldest_)].live_bytes : 0;
+        const std::uint64_t index = extent - first_account_;
+        return index < accounts_.size() ? accounts_[static_cast<std::size_t>(index)].live_bytes : 0;
     }
 
     [[nodiscard]] std::uint64_t oldest_extent() const noexcept { return oldest_; }
@@ -89,8 +97,9 @@ private:
 
     id_table<entry> entries_;
     std::map<allocation_id, rope> scattered_;
-    std::deque<account> accounts_;
+    std::vector<account> accounts_;
     account unknown_;
+    std::uint64_t first_account_;  ///< Lags behind the oldest extent, so that dropping one seldom moves the others.
     std::uint64_t oldest_;
     std::size_t cleaned_count_ = 0;  ///< Of the oldest extent's `stated`.
     std::uint64_t live_bytes_ = 0;
