@@ -1,9 +1,9 @@
 #include "log/frame.hpp"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <tenure/core/bytes.hpp>
+
+#include "log/checksum.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -20,7 +20,7 @@ std::size_t frame_bytes_of(std::span<const std::byte> head) {
 std::uint64_t log_cursor::checksum_of(std::span<const std::byte> covered, std::uint64_t salt) const noexcept {
     // An extent's first frame carries its predecessor's checksum instead, so that reading can start there.
     const std::uint64_t chained = static_cast<frame_kind>(covered[0]) == frame_kind::extent ? 0 : checksum;
-    return XXH3_64bits_withSeed(covered.data(), covered.size(), salt + position + chained);
+    return xxh3(covered, salt + position + chained);
 }
 
 void log_cursor::seal(std::byte* frame, frame_kind kind, std::size_t payload_bytes, std::uint64_t salt) noexcept {

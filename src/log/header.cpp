@@ -1,12 +1,13 @@
 #include "log/header.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <bit>
 #include <tenure/core/bytes.hpp>
 #include <tenure/core/error.hpp>
+
+#include "log/checksum.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -34,7 +35,7 @@ struct raw_header {
     [[nodiscard]] T at(field_offset offset) const {
         return load_little<T>(&bytes[offset]);
     }
-    [[nodiscard]] std::uint64_t checksum() const { return XXH3_64bits(bytes.data(), checksum_at); }
+    [[nodiscard]] std::uint64_t checksum() const { return xxh3({bytes.data(), checksum_at}); }
     [[nodiscard]] bool has_magic() const { return std::memcmp(bytes.data(), magic.data(), magic.size()) == 0; }
     [[nodiscard]] bool intact() const { return has_magic() && at<std::uint64_t>(checksum_at) == checksum(); }
     [[nodiscard]] std::uint32_t version() const { return at<std::uint32_t>(version_at); }

@@ -1,3 +1,15 @@
 # The simulated disk, for any test to link.
 add_library(simulator STATIC disk.cpp)
 tenure_test_settings(simulator)
+
+# Objects rather than an archive, so that the failing operator new is always linked.
+add_library(trials OBJECT journal_workload.cpp memory.cpp trial.cpp typed_workload.cpp)
+tenure_test_settings(trials)
+target_link_libraries(trials PUBLIC simulator)
+
+add_executable(soak EXCLUDE_FROM_ALL soak.cpp)
+tenure_test_settings(soak)
+target_link_libraries(soak PRIVATE trials)
+
+tenure_test(simulator_test simulator_test.cpp)
+target_link_libraries(simulator_test PRIVATE trials)

@@ -111,9 +111,11 @@ public:
     void reserve(std::uint64_t offset, std::uint64_t bytes) override {
         const memory::exposure own(false);
         const bool fails = home_.begin(operation::reserve);
-        const std::uint64_t end = offset + (fails ? home_.random() % (bytes + 1) : bytes);
+        const std::uint64_t end = offset + bytes;
         const bool fits = end <= size() + free_bytes();
-        if (end > size()) node_->resize(static_cast<std::size_t>(std::min(end, size() + free_bytes())));
+        // One that fails may have taken some blocks.
+        const std::uint64_t taken = fails || !fits ? std::min(home_.random() % end, size() + free_bytes()) / 128 * 128 : end;
+        if (taken > size()) node_->resize(static_cast<std::size_t>(taken));
         if (fails) fail();
         if (!fits) fail(errc::disk_full);
     }

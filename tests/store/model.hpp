@@ -16,6 +16,15 @@ namespace model {
 using tenure::detail::allocation_id;
 using state = std::map<allocation_id, std::string>;
 
+/// An optimised build tries every case of a sweep. Any other tries one in so many.
+constexpr std::size_t stride([[maybe_unused]] std::size_t unoptimised) {
+#ifdef __OPTIMIZE__
+    return 1;
+#else
+    return unoptimised;
+#endif
+}
+
 inline state state_of(const tenure::detail::image& loaded) {
     state found;
     loaded.for_each([&](allocation_id id, const tenure::detail::unique_bytes& bytes) {
@@ -95,7 +104,8 @@ public:
         const auto below = [&](std::size_t limit) { return static_cast<std::size_t>(random() % limit); };
         const auto some_bytes = [&](std::size_t least) {
             std::string bytes(least + below(below(4) == 0 ? max_bytes : 12), '\0');
-            for (char& byte : bytes) byte = static_cast<char>(random());
+            const std::uint64_t pattern = random();
+            for (std::size_t i = 0; i < bytes.size(); i += 1 + i / 64) bytes[i] = static_cast<char>((pattern >> i % 57) + i);
             return bytes;
         };
         for (std::size_t count = 1 + below(4); count > 0; --count) {

@@ -1,0 +1,54 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "simulator/trial.hpp"
+#include "store/model.hpp"
+
+namespace {
+
+void expect_no_violation(const simulator::workload& work, std::uint64_t crash_states) {
+    simulator::tally counts;
+    std::string violation;
+    for (std::uint64_t seed = 1; violation.empty() && counts.crash_states() < crash_states; ++seed) {
+        violation = run_trial(work, seed, counts);
+    }
+    std::cout << "measured: " << (violation.empty() ? "no violation in " : "a violation after ") << counts.crash_states()
+              << " crash states\n";
+    EXPECT_EQ(violation, "");
+    EXPECT_GT(counts.disk_failures + counts.memory_failures, 0U);
+}
+
+TEST(simulator, the_journal_keeps_its_guarantees) {
+    expect_no_violation(simulator::journal_workload(), 50'000 / model::stride(50));
+}
+
+TEST(simulator, typed_files_keep_their_guarantees) {
+    expect_no_violation(simulator::typed_workload(), 8'000 / model::stride(20));
+}
+
+TEST(simulator, a_trial_replays_from_its_seed) {
+    simulator::tally first, second;
+    run_trial(simulator::journal_workload(), 7, first);
+    run_trial(simulator::journal_workload(), 7, second);
+    EXPECT_EQ(std::tie(first.power_cuts, first.commits, first.disk_failures),
+              std::tie(second.power_cuts, second.commits, second.disk_failures));
+}
+
+TEST(simulator, a_power_cut_keeps_what_was_synced_and_any_part_of_the_rest) {
+    simulator::disk disk(1);
+    disk.set_contents("f", std::string(1024, 'a'));
+    const auto file = disk.open("f", tenure::detail::open_mode::write);
+    file->write(0, std::vector(1024, std::byte{'b'}));
+    file->sync();
+    std::fill_n(file->map(0, 1024), 1024, std::byte{'c'});
+    std::set<std::string> ends;
+    for (int cut = 0; cut < 200; ++cut) {
+        const std::string left = disk.after_power_cut()->contents("f");
+        EXPECT_EQ(left.find('a'), std::string::npos);
+        ends.insert({left.front(), left.back()});
+    }
+    EXPECT_EQ(ends, (std::set<std::string>{"bb", "bc", "cb", "cc"}));
+}
+
+}  // namespace
