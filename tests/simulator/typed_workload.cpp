@@ -149,7 +149,13 @@ void prepare(const std::string& name, const tenure::options& settings, std::uint
 }
 
 description inspect(const std::string& name, tenure::options settings) {
-    const tenure::check_report report = tenure::check(name, settings);
+    tenure::check_report report;
+    try {
+        report = tenure::check(name, settings);
+    } catch (const tenure::error& refusal) {
+        // A file without a commit has no types to be checked by. Any other that is refused here is refused below too.
+        if (refusal.code() != tenure::errc::not_a_tenure_file) throw;
+    }
     if (!report.errors.empty()) throw std::logic_error("check: " + report.errors.front().cause);
     settings.read_only = true;
     return {world::printer(*tenure::open<world::root>(name, settings)).text, !report.leaks.empty()};
