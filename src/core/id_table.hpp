@@ -32,11 +32,15 @@ public:
 
     /// Makes room if need be, which may move the entries of sparse ids.
     T& operator[](allocation_id id) {
+        ++uses_since_growth_;
         if (T* found = find(id)) [[likely]] {
             return *found;
         }
         const auto number = static_cast<std::uint32_t>(id);
-        if (number >= trusted_ && number / chunk_size > chunks_.size()) return sparse_[number];
+        // Nor do ids a chunk apart each earn the next chunk.
+        const bool earned = number / chunk_size == chunks_.size() && uses_since_growth_ >= chunk_size / 8;
+        if (number >= trusted_ && !earned) return sparse_[number];
+        uses_since_growth_ = 0;
         while (number / chunk_size >= chunks_.size()) add_chunk();
         return *find(id);
     }
@@ -70,6 +74,7 @@ private:
     std::vector<std::unique_ptr<chunk>> chunks_;
     std::map<std::uint32_t, T> sparse_;
     std::uint64_t trusted_ = 0;
+    std::uint64_t uses_since_growth_ = chunk_size;
 };
 
 }  // namespace tenure::detail

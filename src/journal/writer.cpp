@@ -86,8 +86,14 @@ void journal_writer::repair_places() {
     if (places_sound_) return;
     const std::uint64_t oldest = places_.oldest_extent();
     places_ = piece_table(oldest);
-    log_reader committed(disk_, log_.committed_header());
-    places_ = replay(committed, nullptr, oldest);
+    try {
+        log_reader committed(disk_, log_.committed_header());
+        places_ = replay(committed, nullptr, oldest);
+    } catch (const error&) {
+        // A log that cannot be read back is not one to add to.
+        log_.syncing().note_failure();
+        log_.syncing().require_sound();
+    }
     places_sound_ = true;
 }
 

@@ -49,7 +49,7 @@ public:
     void run(const std::function<void(const frame&)>& on_frame, const std::function<void(std::string)>& on_loss) {
         if (fields_.alignment_bytes == 0) return;
         if (guessed_) on_loss("both copies of the header are lost");
-        for (std::optional<frame_reader> frames(std::in_place, disk_, fields_, fields_.start); frames;) {
+        for (auto frames = std::make_unique<frame_reader>(disk_, fields_, fields_.start); frames;) {
             const std::uint64_t end = readable_end(*frames);
             for (frame found; frames->cursor().position < end && frames->next(found);) {
                 effort_bytes_ += found.bytes.size();
@@ -96,7 +96,7 @@ private:
     }
 
     /// Within an extent, a frame can be checked from its offset and the checksum that stands before it.
-    void resume_after(log_cursor lost, std::optional<frame_reader>& frames) {
+    void resume_after(log_cursor lost, std::unique_ptr<frame_reader>& frames) {
         const auto next_extent = extents_.upper_bound(lost.position);
         const bool another = next_extent != extents_.end() && next_extent->first <= fields_.synced_position;
         const std::uint64_t limit = another ? next_extent->first : fields_.synced_position + 1;
@@ -114,7 +114,7 @@ private:
             if (intact) return frames->move_to(at);
         }
         frames.reset();
-        if (another && !exhausted()) frames.emplace(disk_, fields_, extent_start{next_extent->second, limit});
+        if (another && !exhausted()) frames = std::make_unique<frame_reader>(disk_, fields_, extent_start{next_extent->second, limit});
     }
 
     disk_file& disk_;

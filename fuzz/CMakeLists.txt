@@ -1,0 +1,15 @@
+# Built by scripts/fuzz, with Clang.
+function(tenure_fuzzer name)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+  tenure_warnings(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE tenure::tenure ${ARGN})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+tenure_fuzzer(log simulator)
+tenure_fuzzer(schema simulator)
+tenure_fuzzer(load simulator)
+if(TARGET tenure_json)
+  tenure_fuzzer(patch tenure::json)
+endif()
