@@ -43,6 +43,16 @@ private:
 
 namespace detail {
 
+/// Holds a transferred value's place for a moment.
+template <class T>
+T stand_in([[maybe_unused]] const T& value) {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return T();
+    } else {
+        return value;
+    }
+}
+
 /// Returns `store(incoming)` for the detached value, or for a clone of it if it is not of the same file as `to`.
 template <class T, class Store>
 auto store_detached(const place& to, detached<T>& value, Store store) {

@@ -66,6 +66,17 @@ TEST_F(Ownership, ADetachedValueStoredInsideItselfIsRefusedAndIntact) {
     EXPECT_EQ(tenure::open<Node>(path, {.read_only = true})->children.at(0).name, "edited while detached");
 }
 
+TEST_F(Ownership, AnEmptyBoxOrOptionalTakesADetachedValue) {
+    auto holders = tenure::open_in_memory<std::tuple<tenure::vector<Node>, tenure::box<Node>, std::optional<Node>>>();
+    const auto nodes = holders.edit().get<0>();
+    nodes.append({family(0), family(3)});
+    const char* text = nodes->back().name.data();
+    holders.edit().get<1>().set(nodes.pop());
+    holders.edit().get<2>().set(nodes.pop());
+    EXPECT_TRUE(std::get<1>(*holders)->name.data() == text && std::get<2>(*holders)->name == long_text(0));
+    EXPECT_EQ(holders.census().allocations, 12U);
+}
+
 TEST_F(Ownership, RollbackEmptiesOrRefillsADetachedValue) {
     root.children().push_back(family(0));
     auto removal = file.begin();
@@ -172,7 +183,8 @@ TEST_F(Ownership, DebugHeapNamesTheTypeOfAUseAfterFree) {
     const auto free_twice = [] {
         auto lists = tenure::open_in_memory<std::array<tenure::vector<int>, 2>>({.debug_heap = true});
         lists.edit()[0].push_back(1);
-        std::memcpy(const_cast<void*>(static_cast<const void*>(&(*lists)[1])), &(*lists)[0], sizeof(void*));
+        auto& plain = const_cast<std::array<tenure::vector<int>, 2>&>(*lists);
+        tenure::detail::access::block_of(plain[1]) = tenure::detail::access::block_of(plain[0]);
         lists.edit()[0].set({});
         lists.edit()[1].set({});
     };

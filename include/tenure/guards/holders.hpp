@@ -3,9 +3,22 @@
 #include <tenure/box.hpp>
 #include <tenure/detail/guard_base.hpp>
 #include <tenure/shared.hpp>
+#include <tenure/transaction.hpp>
 
 /// The guards of the types that hold one value, or none.
 namespace tenure::detail {
+
+/// Gives the holder the value of `fill(T)`, and transfers the detached value into that.
+template <class Holder, class T, class Fill>
+void transfer_into(const Holder& holder, detached<T>& value, Fill fill) {
+    store_detached(place_of(holder), value, [&](incoming held) {
+        transaction both(begin(place_of(holder)));
+        holder.set(fill(stand_in(*value)));
+        overwrite(place_of(holder.value()), slot_type_of<T>, held);
+        both.commit();
+        return true;
+    });
+}
 
 template <class T>
 class guard_members<std::optional<T>> : public guard_base<std::optional<T>> {
@@ -18,6 +31,10 @@ public:
         return alternative_guard(place_of(*this), whole, whole.value());
     }
     void reset() const { this->set(std::nullopt); }
+    using guard_members::guard_base::set;
+    void set(detached<T>&& held) const {
+        transfer_into(*this, held, [](T blank) { return std::optional<T>(std::move(blank)); });
+    }
 };
 
 template <class... Parts>
@@ -56,6 +73,11 @@ template <class T>
 class guard_members<box<T>> : public pointer_guard<box<T>, T> {
 public:
     using guard_members::pointer_guard::pointer_guard;
+
+    using guard_members::pointer_guard::set;
+    void set(detached<T>&& held) const {
+        transfer_into(*this, held, [](T blank) { return tenure::make_box(std::move(blank)); });
+    }
 };
 
 template <class T>

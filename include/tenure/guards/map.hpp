@@ -134,15 +134,6 @@ public:
     }
 
 private:
-    // Holds a transferred value's place for a moment.
-    static V stand_in([[maybe_unused]] const V& value) {
-        if constexpr (std::is_default_constructible_v<V>) {
-            return V();
-        } else {
-            return value;
-        }
-    }
-
     [[nodiscard]] container whole() const noexcept {
         return {place_of(*this), slot_type_of<map_type>, stored<map_type>::target()};
     }
