@@ -31,6 +31,8 @@ void edit_file(const std::string& path, const std::function<void(tenure::dynamic
 
 void require_target(const std::string& target, const std::vector<std::string>& sources, bool replace) {
     namespace fs = std::filesystem;
+    if (target.empty() || target == "-")
+        throw std::runtime_error("the file to write needs a name; it cannot be a stream");
     // Whatever else keeps the target from being examined also keeps it from being written, which says why.
     std::error_code ignored;
     if (!fs::exists(fs::symlink_status(target, ignored))) return;

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 #include <new>
@@ -31,6 +32,12 @@ arguments collect(const CLI::App& subcommand, const command& definition) {
     return all;
 }
 
+status misuse(std::string_view cause, std::string_view command_prefix) {
+    complain(cause);
+    std::cerr << "Try: tenure " << command_prefix << "--help\n";
+    return status::failure;
+}
+
 status run(int argc, char** argv) {
     const std::vector<command> commands = {import_command(), dump_command(),   set_command(),     rm_command(),
                                            patch_command(),  schema_command(), stat_command(),    du_command(),
@@ -50,16 +57,23 @@ status run(int argc, char** argv) {
     }
     app.footer(examples + "\nA POINTER is a JSON Pointer, such as /notes/0/title. See also: tenure COMMAND --help");
 
+    // `help COMMAND` is `COMMAND --help`. The parser takes the words from the back.
+    std::vector<std::string> words(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
+    if (!words.empty() && words.back() == "help") {
+        words.pop_back();
+        words.insert(words.begin(), "--help");
+    }
+    if (!words.empty() && !words.back().starts_with('-') &&
+        std::ranges::find(commands, words.back(), &command::name) == commands.end()) {
+        return misuse("there is no command " + words.back(), "");
+    }
     try {
-        app.parse(argc, argv);
+        app.parse(words);
     } catch (const CLI::Success& request) {
         return static_cast<status>(app.exit(request));
     } catch (const CLI::ParseError& failure) {
         const auto chosen = app.get_subcommands();
-        const bool unknown = chosen.empty() && argc > 1 && argv[1][0] != '-';
-        complain(unknown ? "there is no command " + std::string(argv[1]) : failure.what());
-        std::cerr << "Try: tenure " << (chosen.empty() ? "" : chosen.front()->get_name() + ' ') << "--help\n";
-        return status::failure;
+        return misuse(failure.what(), chosen.empty() ? "" : chosen.front()->get_name() + ' ');
     }
     for (const command& each : commands) {
         if (app.got_subcommand(each.name)) return each.run(collect(*app.get_subcommand(each.name), each));

@@ -108,6 +108,12 @@ private:
     std::vector<view> pending_;
 };
 
+/// Leaves a line its parts only if it has at least these bytes.
+void prune(usage& line, std::uint64_t least_bytes) {
+    if (line.owned.bytes < least_bytes) line = {line.pointer, line.type, line.owned};
+    for (usage& part : line.largest) prune(part, least_bytes);
+}
+
 tenure::value usage_json(const usage& line, const std::string& parent, const tenure::schema& types) {
     tenure::value::array parts;
     for (const usage& part : line.largest) parts.push_back(usage_json(part, parent + line.pointer, types));
@@ -131,8 +137,7 @@ void print_parts(const usage& line, std::uint64_t total, const std::string& marg
     for (const usage& part : line.largest) {
         const bool last = &part == &line.largest.back() && line.other_parts == 0;
         print_line(part.owned.bytes, total, margin + (last ? "└─ " : "├─ ") + printable(part.pointer.substr(1)));
-        // The parts of what is under a hundredth of the whole would only bury the lines that matter.
-        if (part.owned.bytes >= total / 100) print_parts(part, total, margin + (last ? "   " : "│  "));
+        print_parts(part, total, margin + (last ? "   " : "│  "));
     }
     if (line.other_parts == 0) return;
     print_line(line.other_bytes, total,
@@ -140,13 +145,14 @@ void print_parts(const usage& line, std::uint64_t total, const std::string& marg
 }
 
 status run_du(const arguments& given) {
-    const unsigned depth = given.number("--depth", 2);
-    const unsigned top = given.number("--top", 8);
+    const unsigned depth = given.number("--depth", 8);
+    const unsigned top = given.number("--top", 5);
     const std::string pointer = given["POINTER"];
     const tenure::dynamic_file file = open_to_read(given["FILE"]);
     const view place = about(given["FILE"], [&] { return tenure::json::at(*file, pointer); });
 
     usage tree = with_progress("Measuring", [&] { return surveyor(top).survey({pointer, place}, depth); });
+    if (!given.has("--depth")) prune(tree, tree.owned.bytes / 10);
     if (pointer.empty()) add(tree.owned, {1, place.descriptor().stride});
     if (given.has("--json")) {
         print_json(usage_json(tree, "", file.schema()));
@@ -166,8 +172,8 @@ command du_command() {
             "Show what takes the space, as a tree",
             {{"FILE", "The file to read"},
              {"POINTER", "Where to start (default: the root)", parameter::form::optional},
-             number_option("--depth", 100, "Levels to show (default: 2)"),
-             number_option("--top", 1000, "Parts to show of each value, largest first (default: 8)"),
+             number_option("--depth", 100, "Levels to show (default: open what has a tenth of the space)"),
+             number_option("--top", 1000, "Parts to show of each value, largest first (default: 5)"),
              json_flag()},
             "tenure du notes.tenure /notes --depth 3",
             run_du};

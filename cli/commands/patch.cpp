@@ -9,7 +9,14 @@ namespace {
 
 status run_patch(const arguments& given) {
     const tenure::value operations = read_json(given["PATCH.json"], {.exact = true});
-    edit_file(given["FILE"], [&](tenure::dynamic_file& file) { tenure::json::patch(file, operations); });
+    edit_file(given["FILE"], [&](tenure::dynamic_file& file) {
+        try {
+            tenure::json::patch(file, operations);
+        } catch (const tenure::error& failure) {
+            if (failure.code() != tenure::errc::malformed) throw;
+            throw tenure::error(failure.code(), input_name(given["PATCH.json"]), failure.cause());
+        }
+    });
     return status::success;
 }
 

@@ -30,7 +30,7 @@ public:
             const auto target = targets_.find(id);
             if (target == targets_.end()) fail(fmt::format("no $id in this value matches the $ref {}", id));
             if (target->second->type() != place->type()) {
-                fail(fmt::format("the $ref {} should be a {}, but its $id is on a {}", id, type_name(*place),
+                fail(fmt::format("the $ref {} is of type {}, but its $id is on one of type {}", id, type_name(*place),
                                  type_name(*target->second)));
             }
             place.set(*target->second);
@@ -132,13 +132,11 @@ private:
     }
 
     void fail_for_unknown_field(const view& record, const value& content, bool has_id) const {
-        std::vector<std::string_view> names;
-        for (const member& field : record.descriptor().members) names.push_back(field.name);
+        const std::vector<member>& fields = record.descriptor().members;
         for (const auto& entry : content.as_object()) {
             const std::string_view key = entry.first;
-            if ((has_id && key == id_key) || std::find(names.begin(), names.end(), key) != names.end()) continue;
-            fail(fmt::format("{} has no field {}; it has {}", type_name(record), in_quotes(key),
-                             names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
+            if ((has_id && key == id_key) || std::ranges::find(fields, key, &member::name) != fields.end()) continue;
+            fail(type_name(record) + ' ' + no_such_field(record, key));
         }
     }
 

@@ -22,6 +22,12 @@ std::string in_quotes(std::string_view text) { return tenure::json::dump(value(a
 
 std::string type_name(const view& stored) { return stored.schema().name_of(stored.type()); }
 
+std::string no_such_field(const view& record, std::string_view name) {
+    std::string names;
+    for (const member& field : record.descriptor().members) names += (names.empty() ? "" : ", ") + field.name;
+    return fmt::format("has no field {}; it has {}", in_quotes(name), names.empty() ? "none" : names);
+}
+
 std::string summary(const value& content) {
     if (content.is_object()) return "an object";
     if (content.is_array()) return fmt::format("an array of {}", content.as_array().size());

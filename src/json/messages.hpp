@@ -16,6 +16,9 @@ std::string in_quotes(std::string_view text);
 
 std::string type_name(const view& stored);
 
+/// Says that a record lacks this field, and which it has.
+std::string no_such_field(const view& record, std::string_view name);
+
 /// A JSON value in a few words.
 std::string summary(const value& content);
 

@@ -130,7 +130,7 @@ private:
         const std::string_view token = path.tokens.back();
         const kind of = holder->kind();
         if (of != kind::vector && !is_map(of) && !(of == kind::record && is_nullable(place->kind()))) {
-            refuse(path, fmt::format("a {} cannot lack this part; it can be copied or replaced", type_name(*holder)));
+            refuse(path, fmt::format("{} cannot lack this part; it can be copied or replaced", type_name(*holder)));
         }
         detached_value taken = place.take();
         if (of == kind::vector) {

@@ -123,7 +123,7 @@ void navigator::fail(const view& holder, const pointer& path, std::size_t depth)
     const std::string token = in_quotes(path.tokens[depth]);
     const auto cause = [&]() -> std::string {
         switch (holder.kind()) {
-            case kind::record: return fmt::format("is a {}, which has no field {}", type_name(holder), token);
+            case kind::record: return no_such_field(holder, path.tokens[depth]);
             case kind::tuple:
             case kind::array:
             case kind::vector: return fmt::format("is an array of {}, which has no index {}", holder.size(), token);
@@ -138,7 +138,8 @@ void navigator::fail(const view& holder, const pointer& path, std::size_t depth)
         }
     };
     throw error(errc::not_found, "",
-                fmt::format("nothing at {}: {} {}", place_name(path.text), place_name(path.prefix(depth)), cause()));
+                fmt::format("nothing at {}: {} {}{}", place_name(path.text), place_name(path.prefix(depth)), cause(),
+                            path.text == "/" ? " (the root's own pointer is the empty string)" : ""));
 }
 
 template cursor navigator::at(cursor, const pointer&);

@@ -50,6 +50,7 @@ TEST_F(commands, only_a_regular_file_is_ever_replaced) {
         EXPECT_TRUE(run({"backup", "a", target}).refused("regular file"));
         EXPECT_TRUE(run({"salvage", "a", target, "--force"}).refused("regular file"));
     }
+    EXPECT_TRUE(run({"backup", "a", "-"}).refused("needs a name"));
     EXPECT_TRUE(std::filesystem::is_fifo(folder / "pipe"));
 }
 
@@ -106,6 +107,7 @@ TEST_F(commands, patch_is_all_or_nothing) {
         return run({"patch", "a", "p.json"});
     };
     EXPECT_TRUE(patch("2").refused("a: operation 2 of 2: at /list/0: expected 2, found 1", 1));
+    EXPECT_TRUE(run({"patch", "a", "-"}, {.input = "[{}]"}).refused("standard input: operation 1 of 1"));
     EXPECT_TRUE(read("a") == before);
     EXPECT_EQ(patch("1").status, 0);
     EXPECT_EQ(ok({"dump", "a"}), R"({"list":[1]})");
@@ -140,6 +142,9 @@ TEST_F(commands, du_ranks_the_parts_and_adds_up_to_the_census) {
     EXPECT_EQ(tree["parts"][0]["other_parts"], 97);
     EXPECT_EQ(report({"du", "a", "/small", "--depth", "0"})["bytes"], tree["parts"][1]["bytes"]);
     EXPECT_EQ(facts["by_type"]["string"]["allocations"], 111);
+
+    EXPECT_TRUE(tree["parts"][1]["parts"].as_array().empty());
+    EXPECT_EQ(report({"du", "a", "--depth", "2"})["parts"][1]["parts"].as_array().size(), 5U);
 
     const std::string shown = ok({"du", "a"});
     EXPECT_TRUE(contains(shown, "100% ████████████████████ (root)") && contains(shown, "└─ small")) << shown;
@@ -181,8 +186,10 @@ TEST_F(commands, damage_is_reported_and_salvage_saves_the_rest) {
     EXPECT_TRUE(run({"dump", "a"}).refused("tenure salvage"));
     EXPECT_TRUE(run({"gc", "a"}).refused("tenure salvage"));
 
+    std::filesystem::permissions(folder / "a", std::filesystem::perms::owner_read);
     const value losses = report({"salvage", "a", "b"});
     EXPECT_TRUE(read("a") == bytes);
+    EXPECT_EQ(status(folder / "b").permissions() & ~std::filesystem::perms::owner_all, std::filesystem::perms::none);
     EXPECT_TRUE(contains(ok({"check", "b"}), "clean"));
     const value saved = tenure::json::parse(ok({"dump", "b"}));
     const std::string listed = tenure::json::dump(losses);

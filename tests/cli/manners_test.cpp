@@ -22,6 +22,8 @@ TEST_F(manners, help_has_an_example_for_each_command) {
         EXPECT_TRUE(contains(help.substr(help.find("Example:")), "tenure " + name + ' ')) << help;
         EXPECT_TRUE(contains(overview, "tenure " + name + ' ')) << name;
     }
+    EXPECT_EQ(ok({"help"}), overview);
+    EXPECT_EQ(ok({"help", "du"}), ok({"du", "--help"}));
     EXPECT_TRUE(ok({"--version"}).starts_with("tenure 1."));
 }
 

@@ -109,7 +109,8 @@ TEST(json_mapping, a_misfit_gets_its_pointer_and_the_expected_type) {
         {map_of("int8"), R"({"1":1,"1.0":2})", "an earlier key means the same"},
         {"Links", R"([null,{"$ref":3}])", "no $id in this value matches the $ref 3"},
         {"Links", R"([{"$id":1},{"$id":1}])", "at /1: the $id 1 is given twice"},
-        {R"({"kind":"tuple","members":["Links","Words"]})", R"([[{"$id":1}],[{"$ref":1}]])", "but its $id is on a"},
+        {R"({"kind":"tuple","members":["Links","Words"]})", R"([[{"$id":1}],[{"$ref":1}]])",
+         "but its $id is on one of type"},
     };
     for (const auto& each : cases) {
         EXPECT_TRUE(refuses(errc::schema_mismatch, std::get<2>(each), [&] {

@@ -26,6 +26,7 @@ TEST(json_pointer, says_why_it_leads_nowhere) {
     EXPECT_TRUE(refuses(errc::not_found, "the root has no key \"List\"", [&] { (void)doc.dump("/List/0"); }));
     EXPECT_TRUE(refuses(errc::not_found, "/none is null", [&] { (void)doc.dump("/none/a"); }));
     EXPECT_TRUE(refuses(errc::not_found, "/list/0 is of type integer", [&] { (void)doc.dump("/list/0/0"); }));
+    EXPECT_TRUE(refuses(errc::not_found, "own pointer is the empty string", [&] { (void)doc.dump("/"); }));
     for (const char* bad : {"list", "#/list", "/~", "/~2", "/missing/a~"}) {
         EXPECT_TRUE(refuses(errc::malformed, "is not a JSON Pointer", [&] { (void)doc.dump(bad); })) << bad;
     }
@@ -214,7 +215,8 @@ TEST(typed_patch, keeps_the_shape_that_the_types_fix) {
     const std::string before = doc.dump();
     EXPECT_TRUE(refuses(errc::schema_mismatch, "cannot lack", [&] { doc.remove("/books/0/title"); }));
     EXPECT_TRUE(refuses(errc::schema_mismatch, "cannot lack", [&] { doc.remove("/corners/0"); }));
-    EXPECT_TRUE(refuses(errc::not_found, "has no field \"colour\"", [&] { doc.set("/books/0/colour", "1"); }));
+    EXPECT_TRUE(refuses(errc::not_found, "has no field \"colour\"; it has title, pages",
+                        [&] { doc.set("/books/0/colour", "1"); }));
     EXPECT_TRUE(refuses(errc::schema_mismatch, "a key of type int32", [&] { doc.set("/by_year/soon", book); }));
     EXPECT_TRUE(refuses(errc::schema_mismatch, "fixed length",
                         [&] { doc.patch(R"([{"op":"add","path":"/corners/0","value":1}])"); }));
