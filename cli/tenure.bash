@@ -9,6 +9,7 @@ _tenure() {
     elif [[ $word == -* ]]; then
         case ${COMP_WORDS[1]} in
             import) choices='--schema --force' ;;
+            backup) choices='--force' ;;
             dump) choices='--indent' ;;
             schema) choices='--diff --json' ;;
             du) choices='--depth --top --json' ;;

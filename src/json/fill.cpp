@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <tenure/json/file.hpp>
 #include <tenure/transaction.hpp>
 #include <vector>
 
 #include "json/mapping.hpp"
 #include "json/messages.hpp"
+#include "json/numbers.hpp"
 #include "json/scalars.hpp"
 #include "schema/path.hpp"
 
@@ -18,7 +20,7 @@ namespace {
 /// Walks a JSON value and a zero place together, from the top down.
 class filler {
 public:
-    explicit filler(std::string_view pointer) : pointer_(pointer) {}
+    filler(std::string_view pointer, rounding numbers) : pointer_(pointer), numbers_(numbers) {}
 
     void fill(const cursor& root, const value& content) {
         start(root, content);
@@ -107,8 +109,20 @@ private:
                 require(content.is_array() && content.as_array().size() == 1, place, content);
                 place.emplace();
                 return open_.push_back({place, &content});
-            default: require(set_scalar(place, content), place, content);
+            default:
+                require(set_scalar(place, content), place, content);
+                if (numbers_ == rounding::refused) require_unrounded(*place, content);
         }
+    }
+
+    /// A number is kept if it is stored exactly, or if it dumps as it did, as 0.1 does in a `float`.
+    void require_unrounded(const view& stored, const value& content) const {
+        const bool has_ticks = stored.kind() == kind::duration || stored.kind() == kind::time_point;
+        const view number = has_ticks ? stored.value() : stored;
+        if (number.kind() != kind::floating || content.is_string() || !std::isfinite(number.as_double())) return;
+        const std::string dumped = tenure::json::dump(number);
+        if (equal_scalars(content, number.as_double()) || equal_scalars(content, tenure::json::parse(dumped))) return;
+        fail(fmt::format("{} would round {} to {}", type_name(stored), summary(content), dumped));
     }
 
     void start_record(const cursor& place, const value& content, bool has_id) {
@@ -173,7 +187,7 @@ private:
     }
 
     void require(bool suits, const cursor& place, const value& content) const {
-        if (!suits) fail(fmt::format("expected {}, found {}", expectation(*place), summary(content)));
+        if (!suits) fail(misfit(*place, content));
     }
 
     [[noreturn]] void fail(std::string_view cause) const {
@@ -185,6 +199,7 @@ private:
     }
 
     std::string_view pointer_;
+    rounding numbers_;
     std::vector<container> open_;
     alternative_names alternatives_;
     key_maker keys_;
@@ -206,9 +221,9 @@ value key_content(const descriptor& type, std::string_view text) {
 
 }  // namespace
 
-void fill(const cursor& place, const value& content, std::string_view pointer) {
+void fill(const cursor& place, const value& content, std::string_view pointer, rounding numbers) {
     place.clear();
-    filler(pointer).fill(place, content);
+    filler(pointer, numbers).fill(place, content);
 }
 
 std::optional<view> key_maker::make(const view& map, std::string_view text) {

@@ -9,9 +9,12 @@
 
 namespace tenure::detail::json {
 
+/// Whether a floating type may take the nearest number that it has.
+enum class rounding { allowed, refused };
+
 /// Replaces the value at `place`, which messages call `pointer`, with what `content` describes. It throws
 /// `errc::schema_mismatch` wherever it meets a misfit, and undoes nothing itself.
-void fill(const cursor& place, const value& content, std::string_view pointer);
+void fill(const cursor& place, const value& content, std::string_view pointer, rounding numbers = rounding::allowed);
 
 /// Turns the keys of JSON objects back into the keys of maps, in small files of their own.
 class key_maker {

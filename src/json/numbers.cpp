@@ -72,4 +72,13 @@ std::optional<integer> whole_number(const value& number) {
     return integer(fmt::format("{:.0f}", floating));
 }
 
+bool equal_scalars(const value& left, const value& right) {
+    if (left.is_double() && right.is_double()) {
+        return left.as_double() == right.as_double() ||
+               std::bit_cast<std::uint64_t>(left.as_double()) == std::bit_cast<std::uint64_t>(right.as_double());
+    }
+    if (left.is_integer() || right.is_integer()) return whole_number(left) == whole_number(right);
+    return left == right;
+}
+
 }  // namespace tenure::detail::json

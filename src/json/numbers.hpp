@@ -22,4 +22,7 @@ std::optional<integer> read_overlong_integer(std::string_view text);
 /// The integer that is exactly this number, if there is one.
 std::optional<integer> whole_number(const value& number);
 
+/// As `==`, but numbers are compared by their value, and a NaN equals itself.
+bool equal_scalars(const value& left, const value& right);
+
 }  // namespace tenure::detail::json

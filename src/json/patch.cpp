@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 #include <tenure/json/file.hpp>
 #include <tenure/transaction.hpp>
@@ -16,15 +15,6 @@ namespace {
 value to_tree(const view& stored) {
     return tenure::json::parse(tenure::json::dump(stored),
                                {.exact = true, .max_depth = std::numeric_limits<std::size_t>::max()});
-}
-
-bool equal_scalars(const value& left, const value& right) {
-    if (left.is_double() && right.is_double()) {
-        return left.as_double() == right.as_double() ||
-               std::bit_cast<std::uint64_t>(left.as_double()) == std::bit_cast<std::uint64_t>(right.as_double());
-    }
-    if (left.is_integer() || right.is_integer()) return whole_number(left) == whole_number(right);
-    return left == right;
 }
 
 /// Equality as RFC 6902 has it: numbers by their value, and objects whatever their order.
@@ -153,7 +143,7 @@ private:
         };
         const bool unwrap = !suits(*source) && is_nullable(source->kind()) && source->has_value();
         const cursor content = unwrap ? source.edit().value() : source.edit();
-        if (!suits(*content)) return fill(place, to_tree(*source), path.text);
+        if (!suits(*content)) return fill(place, to_tree(*source), path.text, rounding::refused);
         const cursor target = content->type() == place->type() ? place : place.emplace();
         // Others may still own the target of a shared.
         unwrap && source->kind() == kind::shared ? target.set(*content) : target.set(content.take());

@@ -13,10 +13,11 @@
 namespace tenure::detail::json {
 namespace {
 
+/// Such a double may be the rounding of some other whole number than the one that was written.
+bool is_coarse(const value& content) { return content.is_double() && std::abs(content.as_double()) >= 0x1p53; }
+
 bool set_whole(const cursor& place, const value& content) {
-    // A larger double may be the rounding of some other whole number than the one that was written.
-    constexpr double exact_range = 0x1p53;
-    if (content.is_double() && std::abs(content.as_double()) >= exact_range) return false;
+    if (is_coarse(content)) return false;
     const auto number = content.is_string() ? read_overlong_integer(content.as_string()) : whole_number(content);
     if (!number) return false;
     try {
@@ -124,6 +125,11 @@ bool set_scalar(const cursor& place, const value& content) {
     }
 }
 
-std::string expectation(const view& stored) { return fmt::format("{} ({})", type_name(stored), hint_for(stored)); }
+std::string misfit(const view& stored, const value& content) {
+    const std::string hint = hint_for(stored);
+    const bool needs_digits = is_coarse(content) && hint.find("whole number") != std::string::npos;
+    return fmt::format("expected {} ({}), found {}{}", type_name(stored), hint, summary(content),
+                       needs_digits ? "; from 2^53 on, write all its digits and no point or exponent" : "");
+}
 
 }  // namespace tenure::detail::json

@@ -9,7 +9,7 @@ namespace tenure::detail::json {
 /// Sets a place whose type has no parts in JSON, and says whether `content` suits that type.
 bool set_scalar(const cursor& place, const value& content);
 
-/// The JSON that suits the type of `stored`, for a message: "uint8 (a whole number from 0 to 255)".
-std::string expectation(const view& stored);
+/// Why `content` does not suit the type of `stored`: "expected uint8 (a whole number from 0 to 255), found 256".
+std::string misfit(const view& stored, const value& content);
 
 }  // namespace tenure::detail::json

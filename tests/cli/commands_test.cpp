@@ -170,6 +170,11 @@ TEST_F(commands, backup_replaces_an_older_copy_but_never_its_source) {
     EXPECT_EQ(ok({"dump", "b"}), "[1]");
     ok({"backup", "a", "b"});
     EXPECT_EQ(ok({"dump", "b"}), "[2]");
+    write("text", "precious");
+    EXPECT_TRUE(run({"backup", "a", "text"}).refused("add --force"));
+    EXPECT_EQ(read("text"), "precious");
+    ok({"backup", "a", "text", "--force"});
+    EXPECT_EQ(ok({"dump", "text"}), "[2]");
     EXPECT_TRUE(run({"backup", "a", "./a"}).refused("the same file"));
 }
 

@@ -90,7 +90,7 @@ TEST(json_mapping, a_misfit_gets_its_pointer_and_the_expected_type) {
     const std::tuple<std::string, const char*, const char*> cases[] = {
         {"uint8", "256", "at the root: expected uint8 (a whole number from 0 to 255), found 256"},
         {"uint64", "-1", "expected uint64"},
-        {"int64", "9007199254740993.0", "expected int64"},
+        {"int64", "9007199254740993.0", "write all its digits"},
         {"int32", "1.5", "found 1.5"},
         {"integer", R"("12")", "expected integer"},
         {"float", "1e39", "expected float"},

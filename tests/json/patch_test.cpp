@@ -210,6 +210,21 @@ TEST(typed_patch, copy_of_a_shared_retains_its_target) {
     EXPECT_EQ(doc.dump("/lent/0/title"), "\"A title too long to sit inline\"");
 }
 
+TEST(typed_patch, a_move_between_types_never_rounds) {
+    document doc(R"({"kind":"tuple","members":["value",{"kind":"vector","of":"float"}]})",
+                 "[[16777217,0.123456789012,1099511627776,0.1],[]]");
+    const auto move = [&](const std::string& from) {
+        doc.patch(R"([{"op":"move","path":"/1/-","from":")" + from + "\"}]");
+    };
+    EXPECT_TRUE(refuses(errc::schema_mismatch, "float would round 16777217 to 16777216.0", [&] { move("/0/0"); }));
+    EXPECT_TRUE(refuses(errc::schema_mismatch, "would round", [&] { move("/0/1"); }));
+    move("/0/2");
+    move("/0/2");
+    EXPECT_EQ(doc.dump("/0"), "[16777217,0.123456789012]");
+    EXPECT_EQ(json::at(*doc.file, "/1/0").as_float(), 0x1p40F);
+    EXPECT_EQ(doc.dump("/1/1"), "0.1");
+}
+
 TEST(typed_patch, keeps_the_shape_that_the_types_fix) {
     document doc = shelf();
     const std::string before = doc.dump();
