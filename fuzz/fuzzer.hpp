@@ -42,7 +42,8 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     if (*argc < 2 || !std::filesystem::is_directory((*argv)[1])) return 0;
     int number = 0;
     for (const std::string& seed : fuzzer::seeds()) {
-        std::ofstream(std::filesystem::path((*argv)[1]) / ("seed-" + std::to_string(++number)), std::ios::binary) << seed;
+        std::ofstream(std::filesystem::path((*argv)[1]) / ("seed-" + std::to_string(++number)), std::ios::binary)
+            << seed;
     }
     return 0;
 }

@@ -80,7 +80,8 @@ void fuzzer::test(std::string_view input) {
     }
     succeeds([&] {
         auto file = tenure::open<world::root>("f", disk.options());
-        require(!world::printer(*file).text.empty() && tenure::check("f", reading).clean(), "opening leaves a clean file");
+        require(!world::printer(*file).text.empty() && tenure::check("f", reading).clean(),
+                "opening leaves a clean file");
         file.edit().set({});
         file.collect();
         require(file.census().allocations == 2, "all that was loaded can be freed");

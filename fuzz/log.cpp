@@ -18,7 +18,8 @@ using namespace tenure::detail;
 void repair_frames(std::span<std::byte> file) {
     const auto number = [&](std::uint64_t offset) { return load_little<std::uint64_t>(&file[offset]); };
     log_cursor at{number(40), number(48)};
-    for (std::set<std::uint64_t> seen; at.offset <= file.size() - frame_overhead_bytes && seen.insert(at.offset).second;) {
+    for (std::set<std::uint64_t> seen;
+         at.offset <= file.size() - frame_overhead_bytes && seen.insert(at.offset).second;) {
         std::byte* const bytes = &file[at.offset];
         const auto kind = static_cast<frame_kind>(bytes[0]);
         const std::size_t payload_bytes = load_little<std::uint32_t>(bytes) >> 8;

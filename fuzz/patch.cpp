@@ -12,7 +12,9 @@ std::vector<std::string> fuzzer::seeds() {
              R"([{"op":"copy","from":"","path":"/x~1y"},{"op":"test","path":"/a/0","value":1.0}])",
              R"([{"op":"replace","path":"","value":"\u00e9"},{"op":"test","path":"","value":null}])",
          }) {
-        inputs.push_back(R"({"a":[1,true,"too long to sit inline"],"m~n":{"":null}})" "\n/m~0n/\n" + std::string(operations));
+        inputs.push_back(R"({"a":[1,true,"too long to sit inline"],"m~n":{"":null}})"
+                         "\n/m~0n/\n" +
+                         std::string(operations));
     }
     return inputs;
 }

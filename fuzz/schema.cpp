@@ -17,7 +17,9 @@ std::string encoding_of() {
     return model::load("f", disk.options()).at(tenure::detail::allocation_id::schema);
 }
 
-tenure::schema decode(std::string_view bytes) { return tenure::detail::decode_schema(std::as_bytes(std::span(bytes)), "f"); }
+tenure::schema decode(std::string_view bytes) {
+    return tenure::detail::decode_schema(std::as_bytes(std::span(bytes)), "f");
+}
 
 }  // namespace
 
@@ -28,7 +30,8 @@ void fuzzer::test(std::string_view input) {
     std::optional<tenure::schema> types;
     if (!succeeds([&] { types = decode(input); })) return;
     const auto encoded = tenure::detail::encode_schema(*types);
-    require(tenure::detail::encode_schema(tenure::detail::decode_schema(encoded, "f")) == encoded, "encoding is stable");
+    require(tenure::detail::encode_schema(tenure::detail::decode_schema(encoded, "f")) == encoded,
+            "encoding is stable");
     require(tenure::differences(*types, *types).empty(), "a schema equals itself");
     static_cast<void>(tenure::differences(*types, known));
     static_cast<void>(tenure::differences(known, *types));

@@ -12,7 +12,8 @@ inline void expect_to_fill(void* memory, std::size_t bytes) noexcept {
     constexpr std::size_t huge_page_bytes = 2 << 20;
     if (bytes < 2 * huge_page_bytes) return;
     const std::size_t lead = -reinterpret_cast<std::uintptr_t>(memory) % huge_page_bytes;
-    ::madvise(static_cast<std::byte*>(memory) + lead, (bytes - lead) / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+    ::madvise(static_cast<std::byte*>(memory) + lead, (bytes - lead) / huge_page_bytes * huge_page_bytes,
+              MADV_HUGEPAGE);
 }
 
 }  // namespace tenure::detail

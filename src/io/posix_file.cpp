@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 #include <tenure/core/error.hpp>
 
@@ -59,7 +60,7 @@ struct stat posix_file::status() const {
 
 void posix_file::open(const std::filesystem::path& path, open_mode mode) {
     const int flags = mode == open_mode::read ? O_RDONLY : mode == open_mode::write ? O_RDWR : O_RDWR | O_CREAT;
-    for (;;) {
+    for (int attempt = 0; attempt < 8; ++attempt) {
         // Without O_NONBLOCK, opening a pipe would wait for its other end.
         if (const int failure = file_.open(AT_FDCWD, path.c_str(), flags | O_NONBLOCK, 0666)) fail("open", failure);
         const struct stat opened = status();
@@ -69,7 +70,8 @@ void posix_file::open(const std::filesystem::path& path, open_mode mode) {
         if (mode == open_mode::read) return;
 
         lock_for_writing();
-        // A backup may have replaced the file between the opening and the locking.
+        // A backup may have replaced the file between the opening and the locking. Some file systems never give
+        // the two the same number, hence the limit.
         struct stat named {};
         if (::stat(path.c_str(), &named) == 0 && named.st_dev == opened.st_dev && named.st_ino == opened.st_ino) break;
     }
@@ -102,12 +104,10 @@ std::string posix_file::open_folder_of(const std::filesystem::path& path) {
 void posix_file::stage(const std::filesystem::path& target, const file_identity& original,
                        std::uint64_t unique_number) {
     target_name_ = open_folder_of(target);
-    if (::access(target.c_str(), F_OK) == 0) {
-        replaced_ = std::make_unique<posix_file>(name());
-        replaced_->open(target, open_mode::write);
-        if (replaced_->identity_.device == original.device && replaced_->identity_.inode == original.inode) {
-            throw error(errc::locked, name(), "a file cannot be replaced by its own backup");
-        }
+    target_ = target;
+    if (::access(target.c_str(), F_OK) == 0) lock_target();
+    if (replaced_ && replaced_->identity_.device == original.device && replaced_->identity_.inode == original.inode) {
+        throw error(errc::locked, name(), "a file cannot be replaced by its own backup");
     }
     const mode_t permissions = replaced_ ? replaced_->identity_.permissions : original.permissions | S_IWUSR;
     std::string staged = fmt::format(".tenure-{:016x}.tmp", unique_number);
@@ -119,9 +119,19 @@ void posix_file::stage(const std::filesystem::path& target, const file_identity&
     lock_for_writing();
 }
 
+void posix_file::lock_target() {
+    replaced_ = std::make_unique<posix_file>(name());
+    replaced_->open(target_, open_mode::write);
+}
+
 void posix_file::publish() {
-    if (::renameat(folder_.number(), staged_name_.c_str(), folder_.number(), target_name_.c_str()) != 0) {
-        fail("replace", errno);
+    const auto rename_with = [this](unsigned flags) {
+        return ::renameat2(folder_.number(), staged_name_.c_str(), folder_.number(), target_name_.c_str(), flags) == 0;
+    };
+    // A target that was missing may have been created since, and have a writer. Not every file system has the flag.
+    if (replaced_ || !rename_with(RENAME_NOREPLACE)) {
+        if (!replaced_ && ::access(target_.c_str(), F_OK) == 0) lock_target();
+        if (!rename_with(0)) fail("replace", errno);
     }
     staged_name_.clear();
 }
@@ -199,13 +209,15 @@ void posix_file::sync() {
     // Asking for the times too, as fstat does, would make the next write update them, and its sync slower.
     struct statx found {};
     if (::statx(file_.number(), "", AT_EMPTY_PATH, STATX_NLINK, &found) != 0) fail("examine the file", errno);
-    if ((found.stx_mask & STATX_NLINK) != 0 && found.stx_nlink == 0) throw error(errc::io, name(), "the file was deleted while open");
+    if ((found.stx_mask & STATX_NLINK) != 0 && found.stx_nlink == 0)
+        throw error(errc::io, name(), "the file was deleted while open");
 }
 
 void posix_file::sync_name() {
     if (TEMP_FAILURE_RETRY(::fsync(folder_.number())) == 0) return;
-    // EINVAL: the file system has no such operation. EBADF: we may search the folder, but not open it.
-    if (errno != EINVAL && errno != EBADF) fail("sync its folder", errno);
+    // EBADF: we may search the folder, but not open it. EINVAL: the file system has no such operation.
+    if (errno == EBADF && ::syncfs(file_.number()) == 0) return;
+    if (errno != EINVAL) fail("sync its folder", errno);
 }
 
 void posix_file::pin(std::uint64_t position) {

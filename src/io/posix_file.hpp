@@ -40,6 +40,7 @@ private:
     [[nodiscard]] struct stat status() const;
     void require_within_size_limit(std::string_view action, std::uint64_t end) const;
     void lock_for_writing();
+    void lock_target();
     /// Returns the file's name in that folder.
     std::string open_folder_of(const std::filesystem::path& path);
     [[nodiscard]] bool stores_cannot_fail(std::uint64_t offset, std::size_t bytes) const noexcept;
@@ -48,6 +49,7 @@ private:
     private_descriptor folder_;  ///< Held from the start, since the working directory may change.
     file_identity identity_;
 
+    std::filesystem::path target_;
     std::string staged_name_, target_name_;
     std::unique_ptr<posix_file> replaced_;
 };

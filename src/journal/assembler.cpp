@@ -79,7 +79,8 @@ void assembler::change_block(unique_bytes& bytes, const record& change) {
         }
         unique_bytes resized = exact_block(new_size);
         std::byte* const inserted_at = std::copy_n(old, change.offset_bytes, bytes_of(resized.get()));
-        std::copy(old + change.offset_bytes + change.removed_bytes, old + old_size, inserted_at + change.inserted_bytes);
+        std::copy(old + change.offset_bytes + change.removed_bytes, old + old_size,
+                  inserted_at + change.inserted_bytes);
         bytes = std::move(resized);
     }
     if (change.inserted != nullptr) {

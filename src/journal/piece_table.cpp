@@ -7,7 +7,8 @@ constexpr std::uint64_t extent_mask = 0x7FFF'FFFF;
 
 }  // namespace
 
-piece_table::piece_table(std::uint64_t oldest_extent, std::uint64_t trusted_ids) : first_account_(oldest_extent), oldest_(oldest_extent) {
+piece_table::piece_table(std::uint64_t oldest_extent, std::uint64_t trusted_ids)
+    : first_account_(oldest_extent), oldest_(oldest_extent) {
     entries_.trust_below(trusted_ids);
 }
 
@@ -38,7 +39,8 @@ void piece_table::note_stated(allocation_id id, std::uint64_t extent) {
     if (stated.empty() || stated.back() != id) stated.push_back(id);
 }
 
-void piece_table::make_single(allocation_id id, entry& cleared, std::uint32_t size_bytes, std::uint64_t extent) noexcept {
+void piece_table::make_single(allocation_id id, entry& cleared, std::uint32_t size_bytes,
+                              std::uint64_t extent) noexcept {
     cleared = {size_bytes, extent == unknown ? std::uint32_t{nowhere}
                                              : first_extent + static_cast<std::uint32_t>(extent & extent_mask)};
     charge(extent, whole_record_bytes(id, size_bytes));
@@ -70,7 +72,8 @@ void piece_table::replace(const record& change, entry& found, std::uint64_t exte
         pieces.replace(0, 0, found.size_bytes, extent_of(found));
         refund(extent_of(found), whole_record_bytes(id, found.size_bytes) - found.size_bytes);
     }
-    pieces.for_each(change.offset_bytes, change.removed_bytes, [this](rope::run part) { refund(part.tag, part.bytes); });
+    pieces.for_each(change.offset_bytes, change.removed_bytes,
+                    [this](rope::run part) { refund(part.tag, part.bytes); });
     pieces.replace(change.offset_bytes, change.removed_bytes, change.inserted_bytes, extent);
     charge(extent, change.inserted_bytes);
     found = {new_size, scattered};

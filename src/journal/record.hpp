@@ -109,7 +109,8 @@ inline bool decode_record(std::span<const std::byte>& payload, record& found) no
         default: return false;
     }
     if (!numbers.ok || found.id == allocation_id::none) return false;
-    if (found.states_size() && std::uint64_t{found.offset_bytes} + found.inserted_bytes > found.size_bytes) return false;
+    if (found.states_size() && std::uint64_t{found.offset_bytes} + found.inserted_bytes > found.size_bytes)
+        return false;
     if (found.kind != record_kind::gap && found.kind != record_kind::free) {
         if (found.inserted_bytes > static_cast<std::size_t>(numbers.end - numbers.at)) return false;
         found.inserted = numbers.at;

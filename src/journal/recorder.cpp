@@ -5,9 +5,14 @@
 
 namespace tenure::detail {
 
+void recorder::note(const record& change) {
+    noted_any_ = true;
+    places_.apply(change, log_.extent_number());
+}
+
 void recorder::emit_bare(const record& change) {
     log_.advance_to(encode_head(log_.room(max_record_head_bytes).data(), change));
-    places_.apply(change, log_.extent_number());
+    note(change);
 }
 
 void recorder::emit(record change) {
@@ -27,7 +32,7 @@ void recorder::emit(record change) {
             source_.read(part.id, part.offset_bytes, {bytes, part.inserted_bytes});
         }
         log_.advance_to(bytes + part.inserted_bytes);
-        if (part.kind != record_kind::write) places_.apply(part, log_.extent_number());
+        if (part.kind != record_kind::write) note(part);
 
         change.offset_bytes += part.inserted_bytes;
         change.inserted_bytes -= part.inserted_bytes;

@@ -16,8 +16,11 @@ public:
     void add(const change_set& changes);
     /// States a range of an allocation anew, as the source has it.
     void restate(piece_table::piece range);
+    /// Whether the piece table has changed.
+    [[nodiscard]] bool noted_any() const noexcept { return noted_any_; }
 
 private:
+    void note(const record& change);
     void add_edit(const edit& change, const std::byte* inserted);
     [[nodiscard]] bool deserves_own_piece(const edit& change) const noexcept;
     /// Logs `change` as one record or several. Without `inserted`, its bytes come from the source.
@@ -28,6 +31,7 @@ private:
     piece_table& places_;
     const contents& source_;
     std::uint32_t piece_bytes_;
+    bool noted_any_ = false;
 };
 
 }  // namespace tenure::detail

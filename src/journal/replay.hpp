@@ -9,8 +9,8 @@ namespace tenure::detail {
 /// How many ids a file of this size may have in dense tables.
 constexpr std::uint64_t trusted_ids(std::uint64_t file_bytes) noexcept { return 1024 + file_bytes / 4; }
 
-/// Reads all of a log into a piece table whose extents count from `oldest_extent`, and into `state` unless that is null.
-/// Throws `errc::corrupt` unless the records make whole allocations.
+/// Reads all of a log into a piece table whose extents count from `oldest_extent`, and into `state` unless that is
+/// null. Throws `errc::corrupt` unless the records make whole allocations.
 piece_table replay(log_reader& log, image* state, std::uint64_t oldest_extent = 0);
 
 }  // namespace tenure::detail

@@ -22,8 +22,8 @@ constexpr std::uint64_t closed_slack_bytes = 60 << 10;
 
 }  // namespace
 
-journal_writer::journal_writer(disk_file& disk, const recovered_log& log, piece_table places, const environment& setting,
-                               durability level, const contents& source)
+journal_writer::journal_writer(disk_file& disk, const recovered_log& log, piece_table places,
+                               const environment& setting, durability level, const contents& source)
     : disk_(disk),
       environment_(setting),
       source_(source),
@@ -38,7 +38,8 @@ space_plan journal_writer::plan(std::uint64_t payload_bytes, reserve_access acce
 }
 
 space_plan journal_writer::plan_for(const change_set& changes) const noexcept {
-    space_plan needs = plan(changes.inserted.size() + changes.edits.size() * max_record_head_bytes, reserve_access::none);
+    space_plan needs =
+        plan(changes.inserted.size() + changes.edits.size() * max_record_head_bytes, reserve_access::none);
     std::uint64_t added = changes.inserted.size(), removed = 0, freeing = 0;
     for (const allocation_id id : changes.created) {
         const std::uint32_t size = source_.size_bytes(id);
@@ -66,14 +67,13 @@ space_plan journal_writer::plan_for(const change_set& changes) const noexcept {
 
 template <class Fill>
 void journal_writer::append(const space_plan& needs, bool synced, Fill&& fill) {
+    recorder records(log_, places_, source_, environment_.piece_bytes);
     try {
         log_.begin(needs);
-        places_sound_ = false;
-        recorder records(log_, places_, source_, environment_.piece_bytes);
         fill(records);
         log_.commit(synced);
-        places_sound_ = true;
     } catch (...) {
+        places_sound_ = !records.noted_any();
         log_.abandon();
         // If the log could not be taken back, the commit may yet show, which only `errc::io` allows for.
         log_.syncing().require_sound();
@@ -81,7 +81,7 @@ void journal_writer::append(const space_plan& needs, bool synced, Fill&& fill) {
     }
 }
 
-/// A full disk refuses a commit before its first record, so this is rare enough to spare each commit an undo log.
+/// A full disk usually refuses a commit before its first record, so this is rare, and spares each an undo log.
 void journal_writer::repair_places() {
     if (places_sound_) return;
     const std::uint64_t oldest = places_.oldest_extent();
@@ -228,7 +228,8 @@ void journal_writer::finish() {
         repair_places();
         retire_dead_extents();
         survey();
-        const std::uint64_t best = std::max(log_.highest_offset(), log_.packed_file_bytes(plan(0, reserve_access::none)));
+        const std::uint64_t best =
+            std::max(log_.highest_offset(), log_.packed_file_bytes(plan(0, reserve_access::none)));
         if (best > 2 * places_.live_bytes() + closed_slack_bytes && !log_.has_readers()) return compact();
         return log_.shrink_file(plan(0, reserve_access::none));
     } catch (const std::exception&) {

@@ -60,7 +60,7 @@ void extent_pool::grow(std::uint64_t bytes) {
         mark(added, use::free);
     } catch (...) {
         // A reservation that failed may have taken all the space that the disk had left.
-        if (disk_.size() > added.offset) disk_.truncate(added.offset);
+        disk_.truncate(added.offset);
         throw;
     }
     file_bytes_ = added.end();

@@ -83,7 +83,7 @@ private:
     std::mutex resizing_;  ///< Held across the system call, which `mutex_` never is.
 
     mutable std::mutex mutex_;
-    std::vector<use> units_;  ///< One for each `alignment_bytes_` of the file.
+    std::vector<use> units_;           ///< One for each `alignment_bytes_` of the file.
     std::size_t first_free_unit_ = 0;  ///< None before it is free.
     std::deque<extent> extents_;       ///< The retired, then the live.
     std::size_t retired_count_ = 0;

@@ -26,8 +26,11 @@ inline constexpr std::size_t frame_overhead_bytes = frame_head_bytes + frame_che
 inline constexpr std::size_t max_payload_bytes = 64 << 10;
 inline constexpr std::size_t extent_payload_bytes = 24;
 inline constexpr std::size_t link_payload_bytes = 8;
-/// What an open extent keeps free after its last frame: room for a link, and for the zeros that follow every frame.
-inline constexpr std::size_t extent_closing_bytes = frame_overhead_bytes + link_payload_bytes + frame_head_bytes;
+inline constexpr std::size_t salt_frame_bytes = frame_overhead_bytes + 8;
+/// What an extent keeps free after a commit: room for the salt that must be a later run's very first frame, for a
+/// link, and for the zeros that follow every frame.
+inline constexpr std::size_t extent_closing_bytes =
+    salt_frame_bytes + frame_overhead_bytes + link_payload_bytes + frame_head_bytes;
 
 /// The place between two frames.
 struct log_cursor {

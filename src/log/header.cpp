@@ -42,9 +42,11 @@ struct raw_header {
 
     /// Whether a torn first write over zeros can have left this.
     [[nodiscard]] bool half_written() const {
-        return std::equal(magic.begin(), magic.end(), bytes.begin(), [](unsigned char expected, std::byte found) {
+        const auto written_or_not = [](unsigned char expected, std::byte found) {
             return found == std::byte{expected} || found == std::byte{0};
-        });
+        };
+        return std::equal(magic.begin(), magic.end(), bytes.begin(), written_or_not) && version() <= format_version &&
+               at<std::uint64_t>(generation_at) == 0 && at<std::uint64_t>(synced_position_at) == 0;
     }
 };
 
@@ -67,8 +69,8 @@ header decode(const disk_file& disk, const raw_header& raw, std::uint64_t offset
                         raw.at<std::uint64_t>(synced_position_at)};
     const bool aligned = std::has_single_bit(fields.alignment_bytes) && fields.alignment_bytes >= min_alignment_bytes &&
                          fields.alignment_bytes <= 4096 && fields.start.offset % fields.alignment_bytes == 0;
-    const bool ordered = fields.synced_position == 0 ? fields.start == extent_start{}
-                                                     : fields.start.position < fields.synced_position;
+    const bool ordered =
+        fields.synced_position == 0 ? fields.start == extent_start{} : fields.start.position < fields.synced_position;
     if (raw.version() == 0 || !aligned || !ordered || fields.start.offset < first_extent_offset ||
         std::max({fields.start.offset, fields.synced_position, fields.generation}) >= max_position) {
         throw error(errc::corrupt, disk.name(), fmt::format("the header at offset {} contradicts itself", offset));

@@ -84,9 +84,11 @@ void log_reader::require_separate_extents() const {
         ranges.emplace_back(extent.offset, extent.offset + end_position - extent.position);
     }
     std::ranges::sort(ranges);
-    const auto overlap = std::ranges::adjacent_find(ranges, [](auto low, auto high) { return low.second > high.first; });
+    const auto overlap =
+        std::ranges::adjacent_find(ranges, [](auto low, auto high) { return low.second > high.first; });
     if (overlap != ranges.end()) {
-        throw error(errc::corrupt, disk_.name(), fmt::format("the extent at offset {} runs into another", overlap->first));
+        throw error(errc::corrupt, disk_.name(),
+                    fmt::format("the extent at offset {} runs into another", overlap->first));
     }
 }
 

@@ -56,6 +56,15 @@ bool log_writer::grow(std::uint64_t bytes, bool required) {
     }
 }
 
+/// A sparse copy of a file has holes for its reserve, which would then be missing when the disk fills.
+void log_writer::fill_holes() {
+    try {
+        disk_.reserve(0, file_bytes());
+    } catch (const error&) {
+        // Each window is reserved again before it is used, which reports the cause.
+    }
+}
+
 void log_writer::secure_space() {
     const std::uint64_t needed = needed_file_bytes();
     syncer_.keep_file_bytes(needed + backlog_bytes() + 2 * window_bytes());

@@ -14,7 +14,8 @@ constexpr std::uint64_t large_commit_bytes = 32 << 10;
 found_header establish_header(disk_file& disk, const recovered_log& log, const environment& setting) {
     if (log.head && log.head->newest.generation != 0) return *log.head;
     const found_header head =
-        log.head ? *log.head : found_header{{.alignment_bytes = setting.alignment_bytes, .salt = setting.files->random()}};
+        log.head ? *log.head
+                 : found_header{{.alignment_bytes = setting.alignment_bytes, .salt = setting.files->random()}};
     // A file of exactly this size with a torn header still counts as empty.
     disk.reserve(0, header_bytes);
     write_header(disk, 0, head.newest);
@@ -48,7 +49,11 @@ log_writer::log_writer(disk_file& disk, const recovered_log& log, const environm
 
     if (log.file_bytes < file_bytes()) disk.reserve(log.file_bytes, file_bytes() - log.file_bytes);
     rewrite_unsynced(log);
-    if (log.discarded_bytes != 0) erase_head_at_end();
+    if (log.discarded_bytes != 0) {
+        erase_head_at_end();
+        // Without this, a retry of the torn commit could supply just the sector it lacked, and revive the rest.
+        syncer_.sync_log();
+    }
 }
 
 log_writer::~log_writer() { unmap_window(); }
@@ -83,7 +88,7 @@ void log_writer::write(std::uint64_t offset, std::span<const std::byte> bytes) {
     written_bytes_ += bytes.size();
 }
 
-void log_writer::erase_head_at_end() { write(now_.cursor.offset, std::array<std::byte, frame_head_bytes>{}); }
+void log_writer::erase_head_at_end() { write(now_.cursor.offset, std::array<std::byte, salt_frame_bytes>{}); }
 
 void log_writer::begin(const space_plan& plan) {
     plan_ = plan;
@@ -92,10 +97,8 @@ void log_writer::begin(const space_plan& plan) {
         secure_space();
     }
     if (!salted_) [[unlikely]] {
+        if (!std::exchange(holes_filled_, true)) fill_holes();
         if (position() == 0) append_numbers(frame_kind::extent, {header_.salt, 0, 0});
-        if (now_.cursor.offset + frame_overhead_bytes + sizeof run_salt_ + extent_closing_bytes > extent_end_) {
-            next_extent();
-        }
         // Were our first frames the same as some that a crash lost, those that followed them would come back to life.
         append_numbers(frame_kind::salt, {++run_salt_});
         salted_ = true;
@@ -111,7 +114,8 @@ void log_writer::open_frame() noexcept {
     frame_ = in_place ? mapped_ + (now_.cursor.offset - window_.offset) : staging_.get();
     payload_end_ = frame_ + frame_head_bytes;
     const std::uint64_t taken = now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes;
-    payload_limit_ = payload_end_ + std::min<std::uint64_t>(extent_end_ - std::min(extent_end_, taken), max_payload_bytes);
+    payload_limit_ =
+        payload_end_ + std::min<std::uint64_t>(extent_end_ - std::min(extent_end_, taken), max_payload_bytes);
 }
 
 void log_writer::close_frame(frame_kind kind) {
@@ -144,7 +148,7 @@ void log_writer::next_frame(std::size_t min_bytes) {
 }
 
 void log_writer::next_extent() {
-    const std::uint64_t end = pool_.align(now_.cursor.offset + extent_closing_bytes);
+    const std::uint64_t end = std::min(pool_.align(now_.cursor.offset + extent_closing_bytes), extent_end_);
     const bool stays = end < window_.end();
     const file_range window = stays ? window_ : claim_window();
     const std::uint64_t offset = stays ? end : window.offset;
@@ -179,6 +183,7 @@ void log_writer::commit(bool synced) {
 
 void log_writer::abandon() noexcept {
     if (position() == committed_.cursor.position) return;
+    const bool may_count = partly_written_;
     if (now_.extent_number != committed_.extent_number) {
         file_range newest{now_.extent_offset, window_.end() - now_.extent_offset};
         for (; now_.extent_number != committed_.extent_number; --now_.extent_number) {
@@ -194,14 +199,12 @@ void log_writer::abandon() noexcept {
     salted_ = false;
     try {
         syncer_.require_sound();
-        // What the write left out may be only the zeros after the last frame, and then the commit would count.
-        if (partly_written_) {
-            erase_head_at_end();
-            // Without this, a power cut could bring back a commit that was refused.
-            syncer_.sync_log();
-        }
+        erase_head_at_end();
+        // A failed write may have left out only the zeros after the last frame. Without this, a power cut could then
+        // bring back a commit that was refused.
+        if (may_count) syncer_.sync_log();
     } catch (...) {
-        syncer_.note_failure();
+        if (may_count) syncer_.note_failure();
     }
 }
 

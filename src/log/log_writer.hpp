@@ -115,6 +115,7 @@ private:
     [[nodiscard]] std::uint64_t backlog_bytes() const noexcept;
     [[nodiscard]] std::uint64_t extent_reserve_bytes() const noexcept;
     [[nodiscard]] std::uint64_t needed_file_bytes() const noexcept;
+    void fill_holes();
     void secure_space();
     /// False if the disk is full, unless `required`, when that throws.
     bool grow(std::uint64_t bytes, bool required);
@@ -143,6 +144,7 @@ private:
     std::byte* payload_limit_ = nullptr;
     std::uint64_t run_salt_;
     bool salted_ = false;
+    bool holes_filled_ = false;
     bool partly_written_ = false;  ///< Whether a write failed midway.
 
     space_plan plan_;

@@ -87,7 +87,7 @@ private:
     /// Where the chain breaks; or, past the synced position, where its last whole commit ends.
     std::uint64_t readable_end(frame_reader ahead) {
         std::uint64_t end = ahead.cursor().position;
-        effort_bytes_ += 4096;
+        effort_bytes_ += 16 << 10;  // For the copy of the reader.
         for (frame found; !exhausted() && ahead.next(found); effort_bytes_ += found.bytes.size()) {
             const std::uint64_t position = ahead.cursor().position;
             if (found.kind == frame_kind::commit || position <= fields_.synced_position) end = position;
@@ -109,12 +109,12 @@ private:
             at.checksum = load_little<std::uint64_t>(before.data());
             frames->move_to(at);
             frame found;
-            const bool intact = frames->next(found);
-            effort_bytes_ += found.bytes.size();
-            if (intact) return frames->move_to(at);
+            effort_bytes_ += frames->claimed_bytes();
+            if (frames->next(found)) return frames->move_to(at);
         }
         frames.reset();
-        if (another && !exhausted()) frames = std::make_unique<frame_reader>(disk_, fields_, extent_start{next_extent->second, limit});
+        if (another && !exhausted())
+            frames = std::make_unique<frame_reader>(disk_, fields_, extent_start{next_extent->second, limit});
     }
 
     disk_file& disk_;

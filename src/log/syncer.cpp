@@ -131,6 +131,11 @@ void syncer::step() {
     require_sound();
     try {
         do_phase();
+    } catch (const error& failure) {
+        // Where overwriting takes new blocks, a header may find no room. The other copy is sound, so it can be retried.
+        if (failure.code() == errc::disk_full) throw;
+        note_failure();
+        throw_failure();
     } catch (...) {
         note_failure();
         throw_failure();
@@ -147,7 +152,8 @@ void syncer::do_phase() {
             next_.start = pool_.start();
             next_.synced_position = committed_position();
             // An earlier writer's failed sync may have left the copy that we are about to rely on in the cache alone.
-            if (!std::exchange(header_known_durable_, true)) write_copy(trusted_copy_, current_);
+            if (!header_known_durable_) write_copy(trusted_copy_, current_);
+            header_known_durable_ = true;
             return;
         // Without this, a power cut could leave a header that vouches for frames which never arrived.
         case phase::sync_log: return sync_log();

@@ -12,7 +12,7 @@
 namespace tenure::detail {
 
 /// Makes commits durable and says so in the header, in rounds: sync the log, replace one copy of the header and then
-/// the other, free what neither leads to any more. After any failure it refuses all work with `errc::io`.
+/// the other, free what neither leads to any more. After a failed write or sync it refuses all work.
 class syncer {
 public:
     syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position);

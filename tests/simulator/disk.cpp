@@ -114,7 +114,8 @@ public:
         const std::uint64_t end = offset + bytes;
         const bool fits = end <= size() + free_bytes();
         // One that fails may have taken some blocks.
-        const std::uint64_t taken = fails || !fits ? std::min(home_.random() % end, size() + free_bytes()) / 128 * 128 : end;
+        const std::uint64_t taken =
+            fails || !fits ? std::min(home_.random() % end, size() + free_bytes()) / 128 * 128 : end;
         if (taken > size()) node_->resize(static_cast<std::size_t>(taken));
         if (fails) fail();
         if (!fits) fail(errc::disk_full);
@@ -172,7 +173,8 @@ private:
     [[noreturn]] void fail() const { fail(home_.failing->code); }
 
     std::uint64_t free_bytes() const {
-        return std::min<std::uint64_t>(home_.capacity_bytes - std::min(home_.capacity_bytes, home_.used_bytes()), 1U << 30);
+        return std::min<std::uint64_t>(home_.capacity_bytes - std::min(home_.capacity_bytes, home_.used_bytes()),
+                                       1U << 30);
     }
     std::size_t transferred(std::size_t asked) {
         return home_.short_transfers && asked > 0 && home_.random() % 2 == 0 ? 1 + home_.random() % asked : asked;
@@ -306,7 +308,8 @@ std::unique_ptr<disk_file> disk::stage(const std::filesystem::path& target, cons
     auto staged = std::make_unique<file>(*this, target, make_inode(), true);
     if (exists(target)) {
         staged->replaced = open(target, open_mode::write);
-        if (staged->replaced->identity().inode == original.inode) throw tenure::error(errc::locked, target.string(), "itself");
+        if (staged->replaced->identity().inode == original.inode)
+            throw tenure::error(errc::locked, target.string(), "itself");
     }
     return staged;
 }

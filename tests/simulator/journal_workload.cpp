@@ -8,7 +8,8 @@ namespace {
 description description_of(const model::state& state) {
     description text;
     for (const auto& [id, bytes] : state) {
-        text.values += std::to_string(static_cast<std::uint32_t>(id)) + ':' + std::to_string(bytes.size()) + ':' + bytes;
+        text.values +=
+            std::to_string(static_cast<std::uint32_t>(id)) + ':' + std::to_string(bytes.size()) + ':' + bytes;
     }
     return text;
 }
@@ -46,8 +47,10 @@ private:
 }  // namespace
 
 workload journal_workload() {
-    return {.open = [](const auto& name, const auto& settings) { return std::make_unique<journal_program>(name, settings); },
-            .inspect = [](const auto& name, const auto& settings) { return description_of(model::load(name, settings)); }};
+    return {
+        .open = [](const auto& name,
+                   const auto& settings) { return std::make_unique<journal_program>(name, settings); },
+        .inspect = [](const auto& name, const auto& settings) { return description_of(model::load(name, settings)); }};
 }
 
 }  // namespace simulator

@@ -13,18 +13,18 @@ void expect_no_violation(const simulator::workload& work, std::uint64_t crash_st
     for (std::uint64_t seed = 1; violation.empty() && counts.crash_states() < crash_states; ++seed) {
         violation = run_trial(work, seed, counts);
     }
-    std::cout << "measured: " << (violation.empty() ? "no violation in " : "a violation after ") << counts.crash_states()
-              << " crash states\n";
+    std::cout << "measured: " << (violation.empty() ? "no violation in " : "a violation after ")
+              << counts.crash_states() << " crash states\n";
     EXPECT_EQ(violation, "");
     EXPECT_GT(counts.disk_failures + counts.memory_failures, 0U);
 }
 
 TEST(simulator, the_journal_keeps_its_guarantees) {
-    expect_no_violation(simulator::journal_workload(), 50'000 / model::stride(50));
+    expect_no_violation(simulator::journal_workload(), 50'000 / model::stride(16));
 }
 
 TEST(simulator, typed_files_keep_their_guarantees) {
-    expect_no_violation(simulator::typed_workload(), 8'000 / model::stride(20));
+    expect_no_violation(simulator::typed_workload(), 8'000 / model::stride(80));
 }
 
 TEST(simulator, a_trial_replays_from_its_seed) {

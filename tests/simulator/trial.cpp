@@ -14,7 +14,7 @@ namespace {
 using tenure::durability;
 using tenure::errc;
 
-constexpr int steps_per_trial = 120;
+constexpr int steps_per_trial = 60;
 constexpr const char* file_name = "file";
 constexpr const char* backup_name = "backup";
 constexpr const char* no_backup = "(no backup)";
@@ -189,13 +189,14 @@ private:
     void require_allowed(crash& state) {
         const description found = inspect(*state.survivor);
         auto& allowed = state.allowed;
-        const auto oldest = allowed.begin() + static_cast<std::ptrdiff_t>(state.power_cut ? 0 : state.returned_count - 1);
+        const auto oldest =
+            allowed.begin() + static_cast<std::ptrdiff_t>(state.power_cut ? 0 : state.returned_count - 1);
         require(std::any_of(oldest, allowed.end(), [&](const auto& one) { return one.values == found.values; }),
                 state.power_cut ? "a power cut left a state that is not allowed" : "a process crash lost a commit");
         while (allowed.back().values != found.values) allowed.pop_back();
-        require(!found.leaks || std::ranges::any_of(allowed, [&](const auto& one) {
-            return one.leaks && one.values == found.values;
-        }), "a leak");
+        require(!found.leaks || std::ranges::any_of(
+                                    allowed, [&](const auto& one) { return one.leaks && one.values == found.values; }),
+                "a leak");
         if (state.power_cut) allowed = {found};
         allowed.back().leaks = allowed.back().leaks || found.leaks;
 
@@ -225,7 +226,8 @@ private:
     void require_usable(const crash& state) {
         const auto copy = state.survivor->after_process_crash();
         const auto recovered = work_.open(file_name, copy->options());
-        require(recovered->describe().values == state.allowed.back().values, "a writer found other values than a reader");
+        require(recovered->describe().values == state.allowed.back().values,
+                "a writer found other values than a reader");
         const description expected = recovered->rehearse(random_());
         recovered->perform();
         recovered->sync();

@@ -164,7 +164,8 @@ description inspect(const std::string& name, tenure::options settings) {
 }  // namespace
 
 workload typed_workload() {
-    return {prepare, [](const auto& name, const auto& settings) { return std::make_unique<typed_program>(name, settings); },
+    return {prepare,
+            [](const auto& name, const auto& settings) { return std::make_unique<typed_program>(name, settings); },
             inspect};
 }
 

@@ -64,7 +64,9 @@ public:
         return std::string(below(4) == 0 ? below(120) : below(20), letter);
     }
     tenure::integer integer() { return tenure::integer(std::string(1 + below(30), '7')); }
-    tenure::value value() { return tenure::value::array{text(), integer(), 2.5, tenure::value::object{{key(), nullptr}}}; }
+    tenure::value value() {
+        return tenure::value::array{text(), integer(), 2.5, tenure::value::object{{key(), nullptr}}};
+    }
 
     item make_item() {
         item made{text(), {below(2) == 0, mood::tense, std::chrono::milliseconds(number()), 0.5}, {integer(), 1}};
@@ -126,7 +128,8 @@ private:
     void add(const item& one) {
         const auto& [flag, feeling, time, real] = one.scalars;
         add(one.name);
-        for (const double number : {flag ? 1.0 : 0.0, double(feeling), double(time.count()), real, double(one.choice.index())}) {
+        for (const double number :
+             {flag ? 1.0 : 0.0, double(feeling), double(time.count()), real, double(one.choice.index())}) {
             add(std::to_string(static_cast<int>(number * 2)));
         }
         for (const tenure::integer& total : one.totals) add(to_string(total));

@@ -46,7 +46,8 @@ protected:
         const auto error = refusal_of(bytes);
         if (!error) return false;
         EXPECT_EQ(error->code(), errc::corrupt) << error->what();
-        EXPECT_TRUE(std::string(error->what()).starts_with("f: ") && error->cause().find("offset") != std::string::npos);
+        EXPECT_TRUE(std::string(error->what()).starts_with("f: ") &&
+                    error->cause().find("offset") != std::string::npos);
         return true;
     }
 
@@ -83,7 +84,8 @@ TEST_F(damage, every_flipped_bit_gives_the_right_values_or_an_error) {
 }
 
 TEST_F(damage, every_truncation_gives_the_right_values_or_an_error) {
-    for (std::size_t size = 1; size < 8; ++size) EXPECT_EQ(refusal_of(intact.substr(0, size))->code(), errc::not_a_tenure_file);
+    for (std::size_t size = 1; size < 8; ++size)
+        EXPECT_EQ(refusal_of(intact.substr(0, size))->code(), errc::not_a_tenure_file);
     std::size_t refused = 0;
     for (std::size_t size = 8; size < intact.size() && !HasFailure(); size += model::stride(7)) {
         refused += is_corrupt(intact.substr(0, size)) ? model::stride(7) : 0;
@@ -98,7 +100,8 @@ TEST_F(damage, to_both_headers_is_reported) {
 }
 
 TEST_F(damage, a_newer_version_or_a_required_feature_is_refused_and_an_ignorable_one_is_not) {
-    EXPECT_STREQ(refusal_of(with_header_field(8, 2))->what(), "f: the file has format version 2, and this Tenure reads up to 1");
+    EXPECT_STREQ(refusal_of(with_header_field(8, 2))->what(),
+                 "f: the file has format version 2, and this Tenure reads up to 1");
     EXPECT_EQ(refusal_of(with_header_field(8, 2))->code(), errc::newer_format);
     EXPECT_EQ(refusal_of(with_header_field(12, 4))->code(), errc::newer_format);
     EXPECT_FALSE(refusal_of(with_header_field(16, 4)));
@@ -106,8 +109,8 @@ TEST_F(damage, a_newer_version_or_a_required_feature_is_refused_and_an_ignorable
 }
 
 TEST_F(damage, files_of_other_kinds_are_refused) {
-    for (const std::string& bytes : {std::string("\n"), std::string(72, 'x'), std::string(16, '\0'), std::string(20'000, '\0'),
-                                     "SQLite format 3" + std::string(9000, '\0')}) {
+    for (const std::string& bytes : {std::string("\n"), std::string(72, 'x'), std::string(16, '\0'),
+                                     std::string(20'000, '\0'), "SQLite format 3" + std::string(9000, '\0')}) {
         EXPECT_EQ(refusal_of(bytes)->code(), errc::not_a_tenure_file);
         EXPECT_EQ(failure_of([&] { remains_of(bytes); }), errc::not_a_tenure_file);
     }

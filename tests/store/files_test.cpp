@@ -153,13 +153,22 @@ TEST_F(files, a_backup_keeps_its_targets_permissions_and_refuses_one_that_has_a_
     EXPECT_EQ(entry_count(), 1);
 }
 
+TEST_F(files, a_backup_refuses_a_target_that_was_created_while_it_was_written) {
+    auto staged = tenure::detail::posix_file_system().stage(path, {});
+    const auto newcomer = open(path);
+    EXPECT_EQ(failure_of([&] { staged->publish(); }), errc::locked);
+    staged.reset();
+    EXPECT_EQ(entry_count(), 1);
+}
+
 TEST_F(files, are_synced_in_the_background) {
     auto file = open(path, {.sync_interval = std::chrono::milliseconds(1)});
     const auto disk = tenure::detail::posix_file_system().open(path, tenure::detail::open_mode::read);
     file.sync();
     const std::uint64_t before = read_header(*disk)->newest.synced_position;
     file.edit().push_back("a");
-    for (int waited = 0; waited < 60'000 && read_header(*disk)->newest.synced_position == before; ++waited) usleep(1000);
+    for (int waited = 0; waited < 60'000 && read_header(*disk)->newest.synced_position == before; ++waited)
+        usleep(1000);
     EXPECT_GT(read_header(*disk)->newest.synced_position, before);
 }
 
@@ -312,8 +321,8 @@ TEST_F(files, lose_no_commit_when_killed_at_200_random_moments) {
     for (int kills = 0; kills < 200; ++kills) {
         support::channel returned;
         child writer([&] {
-            auto file = tenure::open<counted>(path, {.sync_interval = std::chrono::milliseconds(1),
-                                                     .environment = kills % 2 == 0 ? &tiny : nullptr});
+            auto file = tenure::open<counted>(
+                path, {.sync_interval = std::chrono::milliseconds(1), .environment = kills % 2 == 0 ? &tiny : nullptr});
             for (auto root = file.edit();; returned.send(file->first)) {
                 file.transact([&] {
                     root.get<0>() += 1;

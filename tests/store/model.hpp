@@ -105,7 +105,8 @@ public:
         const auto some_bytes = [&](std::size_t least) {
             std::string bytes(least + below(below(4) == 0 ? max_bytes : 12), '\0');
             const std::uint64_t pattern = random();
-            for (std::size_t i = 0; i < bytes.size(); i += 1 + i / 64) bytes[i] = static_cast<char>((pattern >> i % 57) + i);
+            for (std::size_t i = 0; i < bytes.size(); i += 1 + i / 64)
+                bytes[i] = static_cast<char>((pattern >> i % 57) + i);
             return bytes;
         };
         for (std::size_t count = 1 + below(4); count > 0; --count) {

@@ -25,7 +25,8 @@ state replay_records(const std::filesystem::path& path, Visit&& visit) {
             if (change.kind == record_kind::free) now.erase(change.id);
             if (now.contains(change.id)) {
                 std::string inserted(change.inserted_bytes, '\0');
-                if (change.inserted != nullptr) inserted.assign(reinterpret_cast<const char*>(change.inserted), inserted.size());
+                if (change.inserted != nullptr)
+                    inserted.assign(reinterpret_cast<const char*>(change.inserted), inserted.size());
                 now[change.id].replace(change.offset_bytes, change.removed_bytes, inserted);
             }
             visit(change, std::as_const(now), payload.empty() && found.kind == frame_kind::commit);

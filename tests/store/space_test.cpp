@@ -54,7 +54,8 @@ protected:
         const tenure::stats before = reopened->stats();
         reopened->compact();
         EXPECT_LE(file_size(folder / "f"), file.live_bytes() * 11 / 10 + (32 << 10));
-        EXPECT_NEAR(before.file_bytes - before.reclaimable_bytes, file_size(folder / "f"), before.file_bytes / 20 + 16384);
+        EXPECT_NEAR(before.file_bytes - before.reclaimable_bytes, file_size(folder / "f"),
+                    before.file_bytes / 20 + 16384);
         EXPECT_TRUE(model::load(folder / "f") == file.now());
     }
 
@@ -72,13 +73,15 @@ TEST_F(space, is_bounded_under_overwrites_of_strings) {
 
 TEST_F(space, is_bounded_under_overwrites_of_one_vector) {
     fill_with_strings(1, data_bytes);
-    expect_bounded_while([&]() -> auto& { return file.splice(1, random() % (data_bytes - 200), 200, std::string(200, 'b')); });
+    expect_bounded_while(
+        [&]() -> auto& { return file.splice(1, random() % (data_bytes - 200), 200, std::string(200, 'b')); });
 }
 
 TEST_F(space, is_bounded_under_overwrites_of_a_vector_that_grew_by_appending) {
     fill_with_strings(1, 1);
     for (std::size_t size = 1; size < data_bytes; size += 100) file.splice(1, size, 0, std::string(100, 'a')).commit();
-    expect_bounded_while([&]() -> auto& { return file.splice(1, random() % (data_bytes - 200), 200, std::string(200, 'b')); });
+    expect_bounded_while(
+        [&]() -> auto& { return file.splice(1, random() % (data_bytes - 200), 200, std::string(200, 'b')); });
 }
 
 TEST_F(space, is_given_back_after_most_is_erased) {
@@ -109,7 +112,8 @@ TEST(small_files, stay_within_the_bounds_once_closed_and_compacted) {
         const support::scratch folder;
         std::mt19937_64 random(seed);
         model::store file(folder / "f");
-        for (int commit = 0; commit < 600; ++commit) file.change_randomly(random, 1 + seed * seed, 30 + 900 * seed).commit();
+        for (int commit = 0; commit < 600; ++commit)
+            file.change_randomly(random, 1 + seed * seed, 30 + 900 * seed).commit();
         if (seed % 2 == 0) file->compact();
         if (seed % 2 == 1) file->close();
         const std::uint64_t live = file.live_bytes();
@@ -174,7 +178,8 @@ TEST_F(full_disk, can_be_compacted_when_old_allocations_grew_by_small_splices) {
     model::store file("f", disk.options());
     for (std::uint32_t id = 1; id <= 200; ++id) file.create(id, "a");
     file.commit();
-    for (std::uint32_t turn = 0; !failure_of([&] { file.splice(1 + turn % 200, 0, 0, std::string(100, 'b')).commit(); });) {
+    for (std::uint32_t turn = 0;
+         !failure_of([&] { file.splice(1 + turn % 200, 0, 0, std::string(100, 'b')).commit(); });) {
         ++turn;
     }
     file->compact();

@@ -22,7 +22,8 @@ protected:
         tenure::open<labels>(folder / "f", {.sync_interval = std::chrono::milliseconds(1), .environment = &tiny});
 
     void store(int number) {
-        file.edit().insert_or_assign(long_text(number % 50), tenure::make_shared<tenure::string>(long_text(number % 50)));
+        file.edit().insert_or_assign(long_text(number % 50),
+                                     tenure::make_shared<tenure::string>(long_text(number % 50)));
     }
 };
 

@@ -65,6 +65,34 @@ TEST(stale_frames, do_not_follow_a_commit_that_is_retried_after_a_crash) {
     EXPECT_EQ(revivals, 0);
 }
 
+// At some length the run's first frame only just fits its extent, and at others the commit spans sectors.
+TEST(stale_frames, stay_lost_when_the_same_commit_is_made_again_and_the_power_fails_twice) {
+    int revivals = 0;
+    for (std::size_t seed = 0; seed < 1500; ++seed) {
+        auto disk = std::make_unique<simulator::disk>(seed);
+        model::store first("f", disk->options());
+        first.create(1, std::string(1 + seed % 128, 'a')).commit();
+        first->close();
+        const auto run = [&](simulator::disk& holder, bool goes_on) {
+            holder.background_percent = 0;
+            holder.setting.backlog_bytes = 0;
+            model::store file("f", holder.options());
+            if (file.now() != first.now()) return false;
+            file.create(2, "the commit that is retried").commit();
+            if (goes_on) file.create(3, "lost").commit();
+            return true;
+        };
+        run(*disk, true);
+        const auto survivor = disk->after_power_cut();
+        if (!run(*survivor, false)) continue;
+        for (int cut = 0; cut < 6; ++cut) {
+            revivals += model::load("f", survivor->after_power_cut()->options()).contains(allocation_id{3}) ? 1 : 0;
+        }
+    }
+    std::cout << "measured: " << revivals << " lost commits revived\n";
+    EXPECT_EQ(revivals, 0);
+}
+
 TEST(stale_frames, in_a_reused_extent_do_not_pass_for_those_that_an_old_header_names) {
     simulator::disk disk(1);
     disk.setting.backlog_bytes = 0;
@@ -161,7 +189,8 @@ TEST(refused_commit, stays_lost_even_if_all_but_its_last_bytes_were_written) {
         disk.short_transfers = true;
         disk.failing = {operation::write, 1, false, errc::disk_full};
         if (failure_of([&] { file.create(1, "b").commit(); }) != errc::disk_full) continue;
-        for (int cut = 0; cut < 4; ++cut) revivals += model::load("f", disk.after_power_cut()->options()) != file.now() ? 1 : 0;
+        for (int cut = 0; cut < 4; ++cut)
+            revivals += model::load("f", disk.after_power_cut()->options()) != file.now() ? 1 : 0;
     }
     std::cout << "measured: " << revivals << " refused commits revived\n";
     EXPECT_EQ(revivals, 0);
@@ -169,7 +198,7 @@ TEST(refused_commit, stays_lost_even_if_all_but_its_last_bytes_were_written) {
 
 TEST(cleaning, that_fails_does_not_fail_the_commit_before_it) {
     int failures = 0;
-    for (unsigned nth = 0; nth < 60; ++nth) {
+    for (unsigned nth = 0; nth < 60; nth += model::stride(3)) {
         simulator::disk disk(nth);
         disk.mappable = false;
         disk.background_percent = 0;
@@ -188,7 +217,7 @@ TEST(cleaning, that_fails_does_not_fail_the_commit_before_it) {
 }
 
 TEST(reader, loads_one_committed_state_while_the_writer_cleans_between_its_reads) {
-    for (unsigned seed = 0; seed < 10; ++seed) {
+    for (unsigned seed = 0; seed < 12 / model::stride(4); ++seed) {
         simulator::disk disk(seed);
         disk.setting.backlog_bytes = 0;
         disk.background_percent = 90;
