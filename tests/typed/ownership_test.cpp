@@ -170,6 +170,18 @@ TEST_F(Ownership, ACycleIsFreedByCollectAndItsMemoryOnceNoCopyIsLeft) {
     kept.reset();
 }
 
+TEST_F(Ownership, UndoingTheStoreOfACycleFreesIt) {
+    auto other = tenure::open_in_memory<Node>();
+    other.edit().link().set(tenure::make_shared(family(0)));
+    other.edit().link().value().link().set(other->link);
+    file.keep_history(1);
+    root.link().set(tenure::clone(other->link));
+    file.undo();
+    EXPECT_TRUE(extra() == 0 && tenure::check(path).clean());
+    file.redo();
+    EXPECT_TRUE(extra() == 6 && file->link->link == file->link);
+}
+
 TEST_F(Ownership, DebugHeapNamesTheTypeOfAUseAfterFree) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     const auto copy_a_freed_vector = [] {
