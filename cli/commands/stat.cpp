@@ -27,8 +27,8 @@ file_facts gather(const std::string& path) {
 
 void print_stat_json(const file_facts& found) {
     tenure::value::object by_type;
-    for (const auto& [name, tally] : found.live.by_type) {
-        by_type[name] = tenure::value::object{{"allocations", tally.allocations}, {"bytes", tally.bytes}};
+    for (const auto& [name, counted] : found.live.by_type) {
+        by_type[name] = tenure::value::object{{"allocations", counted.allocations}, {"bytes", counted.bytes}};
     }
     print_json(tenure::value::object{{"root_type", found.root_type},
                                      {"file_bytes", found.file_bytes},
@@ -47,8 +47,9 @@ void print_stat_text(const file_facts& found) {
     std::stable_sort(rows.begin(), rows.end(),
                      [](const auto& a, const auto& b) { return a.second.bytes > b.second.bytes; });
     std::cout << styled(style::strong, fmt::format("{:>10}  {:>11}  {}", "size", "allocations", "type")) << '\n';
-    for (const auto& [name, tally] : rows) {
-        std::cout << fmt::format("{:>10}  {:>11}  {}\n", size_text(tally.bytes), tally.allocations, printable(name));
+    for (const auto& [name, counted] : rows) {
+        std::cout << fmt::format("{:>10}  {:>11}  {}\n", size_text(counted.bytes), counted.allocations,
+                                 printable(name));
     }
 }
 
