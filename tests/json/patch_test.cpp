@@ -189,7 +189,8 @@ TEST(typed_patch, a_value_moves_through_every_holder_and_back) {
     const std::uint64_t allocations = doc.allocations();
     std::string from = "/books/0";
     for (const std::string to : {"/reading", "/lent/0", "/by_year/-44", "/extra/kept", "/books/0"}) {
-        doc.patch(R"([{"op":"move","from":")" + from + R"(","path":")" + to + R"("}])");
+        json::patch(doc.file,
+                    tenure::value::array{tenure::value::object{{"op", "move"}, {"from", from}, {"path", to}}});
         EXPECT_EQ(doc.dump(to + "/pages"), "300") << to;
         from = to;
     }
