@@ -1,6 +1,7 @@
 #include "journal/salvage.hpp"
 
 #include <tenure/check.hpp>
+#include <unordered_set>
 
 #include "dynamic/survey.hpp"
 #include "journal/image_contents.hpp"
@@ -97,9 +98,13 @@ private:
     }
 
     void finish(const survey& walk) {
+        std::unordered_set<std::string> listed;
         for (const allocation_id id : left_.doubtful) {
             if (!walk.reaches(id)) continue;
-            report_.doubtful.push_back({walk.path_of(owner_place(walk, id)), "a lost commit may have changed it"});
+            std::string path = walk.path_of(owner_place(walk, id));
+            // A root or box may have the same path as what it points at.
+            if (listed.insert(path).second)
+                report_.doubtful.push_back({std::move(path), "a lost commit may have changed it"});
         }
         left_.state.for_each([&](allocation_id id, unique_bytes& contents) {
             if (id != allocation_id::schema && !walk.reaches(id)) contents.reset();

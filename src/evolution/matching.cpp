@@ -25,6 +25,27 @@ matches match_by_name(const std::vector<Named>& stored, const std::vector<Named>
     return found;
 }
 
+std::vector<std::string> names_of_members(const schema& types, const descriptor& variant) {
+    std::vector<std::string> names;
+    names.reserve(variant.members.size());
+    for (const member& part : variant.members) names.push_back(types.name_of(part.type));
+    return names;
+}
+
+/// Positions would turn a `box<Add>` into the `box<Multiply>` that has taken its place. If every alternative is still
+/// there under a name of its own, the names decide; otherwise one that has moved has no match.
+matches mend_crossings(const std::vector<std::string>& stored, const std::vector<std::string>& expected,
+                       matches found) {
+    matches by_name(stored.size());
+    for (std::size_t index = 0; index < stored.size(); ++index) {
+        const std::string& name = stored[index];
+        if (std::ranges::count(stored, name) != 1 || std::ranges::count(expected, name) != 1) continue;
+        by_name[index] = static_cast<std::size_t>(std::ranges::find(expected, name) - expected.begin());
+        if (found[index] != by_name[index]) found[index].reset();
+    }
+    return std::ranges::all_of(by_name, [](const auto& match) { return match.has_value(); }) ? by_name : found;
+}
+
 }  // namespace
 
 matches match_fields(const descriptor& stored, const descriptor& expected) {
@@ -73,7 +94,8 @@ matches match_alternatives(const schema& stored_types, const descriptor& stored,
             }
         }
     }
-    return found;
+    return mend_crossings(names_of_members(stored_types, stored), names_of_members(expected_types, expected),
+                          std::move(found));
 }
 
 matches match_enumerators(const descriptor& stored, const descriptor& expected) {

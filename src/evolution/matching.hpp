@@ -14,6 +14,7 @@ using matches = std::vector<std::optional<std::size_t>>;
 matches match_fields(const descriptor& stored, const descriptor& expected);
 
 /// Records by name. The others by their position, or by their order among themselves if records have displaced them.
+/// But one whose name now stands elsewhere never takes another's place.
 matches match_alternatives(const schema& stored_types, const descriptor& stored, const schema& expected_types,
                            const descriptor& expected);
 

@@ -221,14 +221,15 @@ void plan::compare_variants(std::size_t index) {
     const matches found = match_alternatives(stored_, from, expected_, to);
     conversions_[index].how = method::alternative;
 
-    if (is_reordered(found)) note(index, "alternatives that are records are matched by name");
+    if (is_reordered(found)) note(index, "alternatives are matched by name");
     for (std::size_t position = 0; position < found.size(); ++position) {
         std::string step = path_step(alternative_token(stored_, from, position));
         if (found[position]) {
             add_part(index, position, *found[position], std::move(step));
         } else {
-            differences_.push_back({path + step, stored_.name_of(from.members[position].type), "",
-                                    std::string("keep the alternative, or ") + migration_remedy});
+            differences_.push_back(
+                {path + step, stored_.name_of(from.members[position].type), "",
+                 std::string("keep the alternative under its name and in its place, or ") + migration_remedy});
         }
     }
     for (const std::size_t added : unmatched(found, to.members.size())) {

@@ -7,12 +7,20 @@
 namespace tenure::detail {
 namespace {
 
-constexpr std::size_t unreachable = SIZE_MAX;
+bool rules_lead(const schema& from, const schema& to) {
+    return std::ranges::all_of(differences(from, to), &schema_difference::automatic);
+}
 
-/// How many differences the rules would have to convert.
-std::size_t distance(const schema& stored, const schema& version) {
-    const std::vector<schema_difference> found = differences(stored, version);
-    return std::ranges::all_of(found, &schema_difference::automatic) ? found.size() : unreachable;
+std::string root_name(const schema& types) { return types.name_of(types.root()); }
+
+schema without_type_names(const schema& types) {
+    schema_builder builder;
+    for (std::uint32_t id = 0; id < types.size(); ++id) {
+        descriptor type = types[type_id{id}];
+        type.name.clear();
+        builder.add(std::move(type));
+    }
+    return builder.finish(types.root());
 }
 
 /// The function from `first` on that takes these very types, or else the first that the rules lead to.
@@ -20,7 +28,7 @@ std::size_t next_after(const schema& types, std::span<const migration_types> cha
     const auto rest = chain.subspan(first);
     auto found = std::ranges::find(rest, types, &migration_types::from);
     if (found == rest.end()) {
-        found = std::ranges::find_if(rest, [&](const auto& step) { return distance(types, step.from) != unreachable; });
+        found = std::ranges::find_if(rest, [&](const auto& step) { return rules_lead(types, step.from); });
     }
     return first + static_cast<std::size_t>(found - rest.begin());
 }
@@ -39,17 +47,23 @@ std::size_t first_for(const schema& stored, std::span<const migration_types> cha
     const auto version = [&](std::size_t index) -> auto& {
         return index < chain.size() ? chain[index].from : expected;
     };
-    std::vector<std::size_t> distances;
-    for (std::size_t index = 0; index <= chain.size(); ++index) distances.push_back(distance(stored, version(index)));
-    const auto nearest = std::ranges::min_element(distances);
-    if (*nearest == unreachable) return chain.size();
-    const auto first = static_cast<std::size_t>(nearest - distances.begin());
-    const auto rival = std::find(nearest + 1, distances.end(), *nearest);
-    if (rival == distances.end()) return first;
-    const schema &one = version(first), &other = version(static_cast<std::size_t>(rival - distances.begin()));
-    throw error(errc::schema_mismatch, file_name,
-                "its types are as near to " + one.name_of(one.root()) + " as to " + other.name_of(other.root()) +
-                    ", with a migration between them; give open a migration function from the stored types");
+    std::size_t first = 0;
+    while (first <= chain.size() && !rules_lead(stored, version(first))) ++first;
+    if (first > chain.size()) return chain.size();
+    // A program may rename its old root to free the name for the new one.
+    const bool is_plainly_it = root_name(stored) == root_name(version(first)) ||
+                               without_type_names(stored) == without_type_names(version(first));
+    for (std::size_t other = 0; other <= chain.size(); ++other) {
+        const bool is_rival = (other > first && rules_lead(stored, version(other))) ||
+                              (!is_plainly_it && root_name(stored) == root_name(version(other)));
+        if (!is_rival) continue;
+        throw error(errc::schema_mismatch, file_name,
+                    "its " + root_name(stored) + " could be a version of " + root_name(version(first)) + " or of " +
+                        root_name(version(other)) +
+                        ", with a migration between them; give open a migration function from exactly the stored "
+                        "types, their names included");
+    }
+    return first;
 }
 
 }  // namespace

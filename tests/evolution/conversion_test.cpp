@@ -94,6 +94,20 @@ TEST_F(Conversion, ANumberWithoutANameIsKeptOnlyIfNoNameMoved) {
     EXPECT_EQ(converted(red, colours(3, 1), fill), "refused");
 }
 
+TEST_F(Conversion, AnAlternativeNeverBecomesAnotherThatTookItsPlace) {
+    const auto boxed = [&](const char* name) { return types.add(kind::box, {types.add_record(name, {{"x", i8}})}); };
+    const type_id add = boxed("Add"), multiply = boxed("Multiply"), plain = types.add_record("Plain", {});
+    const auto first_becomes = [&](const std::vector<type_id>& from, const std::vector<type_id>& to) {
+        return converted(types.add(kind::variant, from), types.add(kind::variant, to), [](const cursor&) {});
+    };
+    EXPECT_EQ(first_becomes({add, multiply}, {multiply, add}), "1:null");
+    EXPECT_EQ(first_becomes({add, multiply}, {boxed("Subtract"), add, multiply}), "1:null");
+    EXPECT_EQ(first_becomes({add, i8}, {multiply, i64, add}), "refused");
+    EXPECT_EQ(first_becomes({i8, plain}, {f64, i8, plain}), "1:0");
+    EXPECT_EQ(first_becomes({i8, text}, {i64, text}), "0:0");
+    EXPECT_EQ(first_becomes({plain, i8}, {types.add_record("Renamed", {}), i8}), "refused");
+}
+
 TEST_F(Conversion, ARenameMayFreeANameForANewField) {
     const type_id before = types.add_record("R", {{"name", text}});
     const type_id after = types.add_record("R", {{"name", text}, {"login", text, 0, {"name"}}});

@@ -62,6 +62,21 @@ struct Cents {
 TENURE_RECORD(Cents, price, taxed)
 }  // namespace later
 
+namespace first {
+struct Cents {
+    double price = 0;
+};
+TENURE_RECORD(Cents, price)
+}  // namespace first
+namespace spelled {
+struct Cents {
+    tenure::string price;
+};
+TENURE_RECORD(Cents, price)
+}  // namespace spelled
+
+spelled::Cents spell(const Dollars& old) { return {std::to_string(static_cast<int>(old.price))}; }
+
 template <class Result>
 Result in_cents(const Dollars& old) {
     return {static_cast<std::int64_t>(old.price * 100)};
@@ -116,13 +131,19 @@ TEST_F(Evolution, AMigrationDoesNotRunAgainOnItsOwnResult) {
     store(Dollars{2});
     EXPECT_EQ(upgrade<Cents>(tenure::migration(in_cents<Cents>)).price, 200);
     EXPECT_EQ(upgrade<later::Cents>(tenure::migration(in_cents<Cents>)).price, 200);
-    store(Cents{200});
-    EXPECT_EQ(upgrade<later::Cents>(tenure::migration(in_cents<later::Cents>)).price, 200);
 }
 
-TEST_F(Evolution, AFileAsNearToOneVersionAsToAnotherIsRefused) {
+TEST_F(Evolution, AFileThatMayOrMayNotHaveBeenThroughAMigrationIsRefused) {
     store(Unknown{2});
-    EXPECT_SAYS(refusal<Cents>(tenure::migration(in_cents<Cents>)), "as near to Dollars as to Cents");
+    EXPECT_SAYS(refusal<Cents>(tenure::migration(in_cents<Cents>)), "could be a version of Dollars or of Cents");
+    store(Cents{200});
+    EXPECT_SAYS(refusal<later::Cents>(tenure::migration(in_cents<later::Cents>)), "of Dollars or of Cents");
+    EXPECT_SAYS(refusal<spelled::Cents>(tenure::migration(spell)), "of Dollars or of Cents");
+}
+
+TEST_F(Evolution, AnOldRootMayGiveUpItsNameToTheNewOne) {
+    store(first::Cents{2});
+    EXPECT_EQ(upgrade<spelled::Cents>(tenure::migration(spell)).price, "2");
 }
 
 TEST_F(Evolution, ANewFileNeedsNoMigration) { EXPECT_EQ(upgrade<V4>(tenure::migration(revise)).revision, 4); }
