@@ -160,6 +160,7 @@ TEST(torn_tail, a_log_cut_at_any_unsynced_byte_gives_a_whole_prefix_and_takes_ne
 }
 
 TEST(failed_sync, makes_the_handle_refuse_writes_and_the_next_open_write_the_tail_again) {
+    int losses = 0;
     for (unsigned seed = 0; seed < 10; ++seed) {
         simulator::disk disk(seed);
         disk.background_percent = 0;
@@ -175,8 +176,47 @@ TEST(failed_sync, makes_the_handle_refuse_writes_and_the_next_open_write_the_tai
 
         model::store("f", disk.options())->sync();
         const auto survivor = disk.after_power_cut();
-        EXPECT_EQ(model::load("f", survivor->options()), file.now());
+        model::state found;
+        failure_of([&] { found = model::load("f", survivor->options()); });
+        losses += found != file.now() ? 1 : 0;
     }
+    std::cout << "measured: " << losses << " of 10 synced commits lost\n";
+    EXPECT_EQ(losses, 0);
+}
+
+TEST(creation, leaves_a_file_that_opens_wherever_the_power_fails) {
+    simulator::disk disk(1);
+    disk.background_percent = 0;
+    int refusals = 0;
+    disk.before = [&](operation) {
+        for (int cut = 0; cut < 40; ++cut) {
+            const auto survivor = disk.after_power_cut();
+            refusals += failure_of([&] { model::store("f", survivor->options()); }) ? 1 : 0;
+        }
+    };
+    model::store("f", disk.options()).create(1, std::string(200, 'a')).commit();
+    std::cout << "measured: " << refusals << " new files refused\n";
+    EXPECT_EQ(refusals, 0);
+}
+
+TEST(headers, each_lead_to_the_values_by_the_time_that_space_is_reused) {
+    simulator::disk disk(1);
+    disk.background_percent = 0;
+    disk.setting.backlog_bytes = 0;
+    model::store file("f", disk.options());
+    int refusals = 0;
+    for (int round = 0; round < 30; ++round) {
+        file.create(1, std::string(200, 'a')).commit();
+        file->sync();
+        file.create(1, std::string(200, 'b')).commit();
+        const std::string left = disk.after_power_cut()->contents("f");
+        for (const std::uint64_t offset : header_offsets) {
+            const std::string damaged = std::string(left).replace(static_cast<std::size_t>(offset), 1, "?");
+            refusals += failure_of([&] { load_bytes(damaged); }) ? 1 : 0;
+        }
+    }
+    std::cout << "measured: " << refusals << " of 60 files with one damaged header refused\n";
+    EXPECT_EQ(refusals, 0);
 }
 
 TEST(refused_commit, stays_lost_even_if_all_but_its_last_bytes_were_written) {
