@@ -42,6 +42,10 @@ std::uint64_t log_writer::needed_file_bytes() const noexcept {
     return first_extent_offset + used_bytes() + payload_bytes + payload_bytes / 32 + extent_reserve_bytes();
 }
 
+std::uint64_t log_writer::kept_file_bytes() const noexcept {
+    return needed_file_bytes() + backlog_bytes() + 2 * window_bytes();
+}
+
 bool log_writer::grow(std::uint64_t bytes, bool required) {
     try {
         pool_.grow(bytes);
@@ -67,7 +71,7 @@ void log_writer::fill_holes() {
 
 void log_writer::secure_space() {
     const std::uint64_t needed = needed_file_bytes();
-    syncer_.keep_file_bytes(needed + backlog_bytes() + 2 * window_bytes());
+    syncer_.keep_file_bytes(kept_file_bytes());
     const std::uint64_t missing = needed - std::min(needed, file_bytes());
     if (missing == 0 || plan_.access == reserve_access::cleaning) return;
     if (grow(std::max(missing, window_bytes()), false)) return;
@@ -79,28 +83,30 @@ void log_writer::secure_space() {
 file_range log_writer::claim_range() {
     const std::uint64_t wanted = window_bytes();
     const bool packing = ceiling_ != max_position;
-    const auto take_after_rounds = [&](std::uint64_t worth_waiting_bytes) {
-        auto range = pool_.take(wanted, ceiling_);
+    const auto take_after_rounds = [&](std::uint64_t worth_waiting_bytes, std::uint64_t ceiling) {
+        auto range = pool_.take(wanted, ceiling);
         // The first round may have begun before what we wait for was retired.
         for (int round = 0; !range && round < 2 && pool_.releasable_bytes() >= worth_waiting_bytes; ++round) {
             syncer_.await_round();
-            range = pool_.take(wanted, ceiling_);
+            range = pool_.take(wanted, ceiling);
         }
         return range;
     };
 
     if (!packing && pool_.releasable_bytes() >= environment_.backlog_bytes / 8) syncer_.request();
-    if (const auto range = take_after_rounds(packing ? 1 : backlog_bytes())) return *range;
+    // Were it to use free space past the kept size, a writer that outruns its syncs would never let the file shrink.
+    const auto low = packing ? take_after_rounds(1, ceiling_) : take_after_rounds(backlog_bytes(), kept_file_bytes());
+    if (low) return *low;
     for (;;) {
         if (const auto range = pool_.take(packing ? extent_bytes() : wanted, max_position)) return *range;
         if (grow(packing ? extent_bytes() : wanted, false)) continue;
-        if (const auto range = take_after_rounds(1)) return *range;
+        if (const auto range = take_after_rounds(1, ceiling_)) return *range;
         grow(header_.alignment_bytes, true);
     }
 }
 
 file_range log_writer::claim_window() {
-    syncer_.keep_file_bytes(needed_file_bytes() + backlog_bytes() + 2 * window_bytes());
+    syncer_.keep_file_bytes(kept_file_bytes());
     const file_range window = claim_range();
     try {
         // A copy of the file may have holes where the original had reserved space.

@@ -115,6 +115,7 @@ private:
     [[nodiscard]] std::uint64_t backlog_bytes() const noexcept;
     [[nodiscard]] std::uint64_t extent_reserve_bytes() const noexcept;
     [[nodiscard]] std::uint64_t needed_file_bytes() const noexcept;
+    [[nodiscard]] std::uint64_t kept_file_bytes() const noexcept;
     void fill_holes();
     void secure_space();
     /// False if the disk is full, unless `required`, when that throws.

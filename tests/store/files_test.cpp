@@ -230,8 +230,8 @@ TEST_F(files, survive_a_full_file_system) {
                 }).succeeds());
 }
 
-TEST_F(files, level_off_under_a_rolling_window_and_grow_for_a_stalled_reader_only_until_it_is_done) {
-    auto file = open(path);
+void expect_to_level_off(const fs::path& path, const tenure::options& settings) {
+    auto file = tenure::open<texts>(path, settings);
     const std::string value(75'000, 'a');
     const auto peak_over = [&](std::size_t turns) {
         std::uintmax_t peak = 0;
@@ -252,6 +252,15 @@ TEST_F(files, level_off_under_a_rolling_window_and_grow_for_a_stalled_reader_onl
     peak_over(800);
     file.sync();
     EXPECT_LE(peak_over(1), bound);
+}
+
+TEST_F(files, level_off_under_a_rolling_window_and_grow_for_a_stalled_reader_only_until_it_is_done) {
+    expect_to_level_off(path, {});
+}
+
+TEST_F(files, level_off_also_when_the_writer_outruns_every_sync) {
+    const tenure::detail::environment lagging{.background_turn = [] { return false; }};
+    expect_to_level_off(path, {.environment = &lagging});
 }
 
 /// Zero under a sanitizer, which looks for leaks itself.
