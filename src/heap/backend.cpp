@@ -74,6 +74,7 @@ void overwrite_scalar(const place& where, const void* value, std::uint32_t size_
 
 void overwrite(const place& where, const slot_type& type, incoming value) {
     heap& file = checked_heap(where);
+    file.prefetch_owned({type, file.edits().address_of(site_of(where)), 1});
     heap::scope edit(file);
     file.edits().overwrite(site_of(where), type, value, {type, 1}, false);
     edit.commit();

@@ -16,20 +16,16 @@ void heap::overwrite_scalar(const place& where, const void* value, std::uint32_t
         editor_.overwrite_scalar({where.id, where.index, where.native_offset, where.slot_offset}, value, size_bytes);
         return edit.commit();
     }
-    journal_->require_writable();
     std::byte* target = table_.element(host, where.index) + where.native_offset;
+    // The cache line takes about as long to arrive as the log takes to write, so the store comes after that.
+    __builtin_prefetch(target, 1);
     const edit change{where.id, where.index * table_.type_of(host).element->stride + where.slot_offset, size_bytes,
                       size_bytes};
-    std::array<std::byte, sizeof(std::uint64_t)> slot, old;
+    std::array<std::byte, sizeof(std::uint64_t)> slot;
     encode_scalar(slot.data(), value, size_bytes);
-    copy_scalar(old.data(), target, size_bytes);
+    journal_->commit_ahead({.edits = {&change, 1}, .inserted = {slot.data(), size_bytes}});
     copy_scalar(target, value, size_bytes);
-    try {
-        journal_->commit({.edits = {&change, 1}, .inserted = {slot.data(), size_bytes}});
-    } catch (...) {
-        copy_scalar(target, old.data(), size_bytes);
-        throw;
-    }
+    journal_->clean();
 }
 
 void heap::splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
@@ -44,6 +40,7 @@ void heap::splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32_t
         return edit.commit();
     }
     journal_->require_writable();
+    journal_->prefetch(handle->id);
     const edit change{handle->id, offset_bytes, removed_bytes, static_cast<std::uint32_t>(inserted.size())};
     std::copy_n(bytes_of(handle) + offset_bytes, removed_bytes, old.data());
     splice_memory(handle, offset_bytes, removed_bytes, inserted);

@@ -117,6 +117,13 @@ public:
         }
         return *host;
     }
+    /// A hint that what these values own is about to be freed.
+    void prefetch_owned(const value_span& values) noexcept {
+        each_child(values, [this](const block* child, const block_type&) {
+            __builtin_prefetch(table_.find(child->id));
+            journal_->prefetch(child->id);
+        });
+    }
     void overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes);
     void splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
                      std::span<const std::byte> inserted);

@@ -134,6 +134,18 @@ void table::read(allocation_id id, std::uint32_t offset_bytes, std::span<std::by
     if (!out.empty()) encode_part(type, element(known, index + whole), 0, out);
 }
 
+void table::prefetch(std::span<const allocation_id> ids) const noexcept {
+    constexpr std::size_t line_bytes = 64, most_bytes = 8 * line_bytes;
+    for (const allocation_id id : ids) __builtin_prefetch((*this)[id].elements);
+    for (const allocation_id id : ids) {
+        const entry& known = (*this)[id];
+        const std::byte* const first = element(known, 0);
+        const auto bytes =
+            std::min(static_cast<std::size_t>(element(known, known.elements->count) - first), most_bytes);
+        for (std::size_t at = bytes; at >= line_bytes; at -= line_bytes) __builtin_prefetch(first + at);
+    }
+}
+
 void table::clear() noexcept {
     entries_ = {};
     types_.clear();

@@ -94,6 +94,7 @@ public:
 
     [[nodiscard]] std::uint32_t size_bytes(allocation_id id) const noexcept override;
     void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept override;
+    void prefetch(std::span<const allocation_id> ids) const noexcept override;
 
     /// Forgets every entry, and none of the names.
     void clear() noexcept;

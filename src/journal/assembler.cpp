@@ -3,19 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/pages.hpp"
-
 namespace tenure::detail {
 namespace {
 
 /// Copying this much costs about as much as a splice in a rope.
 constexpr std::uint64_t cheap_copy_bytes = 4096;
 
-unique_bytes exact_block(std::uint32_t bytes) {
-    unique_bytes made(allocate_bytes(bytes, bytes));
-    expect_to_fill(bytes_of(made.get()), bytes);
-    return made;
-}
+unique_bytes exact_block(std::uint32_t bytes) { return unique_bytes(allocate_bytes(bytes, bytes)); }
 
 }  // namespace
 

@@ -33,6 +33,8 @@ public:
     [[nodiscard]] virtual std::uint32_t size_bytes(allocation_id id) const noexcept = 0;
     /// Any range will do, also one that cuts through a slot.
     virtual void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept = 0;
+    /// A hint that these will soon be read.
+    virtual void prefetch(std::span<const allocation_id> /*ids*/) const noexcept {}
 
 protected:
     ~contents() = default;

@@ -123,9 +123,15 @@ void journal::require_writable() const {
     parts_->writer->log().syncing().require_sound();
 }
 
-void journal::commit(const change_set& changes) {
+void journal::commit_ahead(const change_set& changes) {
     require_writable();
     parts_->writer->commit(changes);
+}
+
+void journal::clean() noexcept { parts_->writer->clean(); }
+
+void journal::prefetch(allocation_id id) const noexcept {
+    if (parts_->writer) parts_->writer->places().prefetch(id);
 }
 
 void journal::sync() {

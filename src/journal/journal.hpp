@@ -31,7 +31,15 @@ public:
     void start_writing(const contents& source);
 
     /// All or nothing. A share of cleaning follows, which never fails the commit.
-    void commit(const change_set& changes);
+    void commit(const change_set& changes) {
+        commit_ahead(changes);
+        clean();
+    }
+    /// Its two halves. Until `clean`, the source may lack the edits of the commit.
+    void commit_ahead(const change_set& changes);
+    void clean() noexcept;
+    /// A hint that a commit will soon resize or free this allocation.
+    void prefetch(allocation_id id) const noexcept;
     /// Safe from any thread, also against `close`.
     void sync();
     /// Only while `source` holds nothing uncommitted.

@@ -12,6 +12,10 @@ piece_table::piece_table(std::uint64_t oldest_extent, std::uint64_t trusted_ids)
     entries_.trust_below(trusted_ids);
 }
 
+std::uint32_t piece_table::place_in(std::uint64_t extent) noexcept {
+    return extent == unknown ? std::uint32_t{nowhere} : first_extent + static_cast<std::uint32_t>(extent & extent_mask);
+}
+
 std::uint64_t piece_table::extent_of(const entry& single) const noexcept {
     return single.place == nowhere ? unknown : oldest_ + ((single.place - first_extent - oldest_) & extent_mask);
 }
@@ -41,8 +45,7 @@ void piece_table::note_stated(allocation_id id, std::uint64_t extent) {
 
 void piece_table::make_single(allocation_id id, entry& cleared, std::uint32_t size_bytes,
                               std::uint64_t extent) noexcept {
-    cleared = {size_bytes, extent == unknown ? std::uint32_t{nowhere}
-                                             : first_extent + static_cast<std::uint32_t>(extent & extent_mask)};
+    cleared = {size_bytes, place_in(extent)};
     charge(extent, whole_record_bytes(id, size_bytes));
     freeing_bytes_ += free_record_bytes(id);
 }
@@ -145,6 +148,18 @@ std::optional<piece_table::piece> piece_table::next_to_clean() noexcept {
     }
     ++cleaned_count_;
     return std::nullopt;
+}
+
+std::span<allocation_id> piece_table::soon_to_clean(std::span<allocation_id> room) const noexcept {
+    const auto ahead =
+        std::span(accounts_[static_cast<std::size_t>(oldest_ - first_account_)].stated).subspan(cleaned_count_);
+    std::size_t count = 0;
+    // Without a branch, the cache misses of all the entries overlap.
+    for (const allocation_id id : ahead.first(std::min(ahead.size(), room.size()))) {
+        room[count] = id;
+        count += entries_.find(id)->place == place_in(oldest_) ? 1 : 0;
+    }
+    return room.first(count);
 }
 
 void piece_table::drop_oldest_extent() noexcept {

@@ -70,6 +70,9 @@ public:
     /// A piece that depends on the oldest extent, which must have one. It stays the answer until it is restated.
     /// Nothing if the next allocation that the extent mentions has moved on: then ask again.
     [[nodiscard]] std::optional<piece> next_to_clean() noexcept;
+    /// Fills some of `room` with allocations that its next `room.size()` answers are likely to name whole.
+    [[nodiscard]] std::span<allocation_id> soon_to_clean(std::span<allocation_id> room) const noexcept;
+    void prefetch(allocation_id id) const noexcept { __builtin_prefetch(entries_.find(id)); }
     /// Nothing may depend on it.
     void drop_oldest_extent() noexcept;
 
@@ -85,6 +88,7 @@ private:
         std::vector<allocation_id> stated;  ///< Some have since been freed or stated again.
     };
 
+    [[nodiscard]] static std::uint32_t place_in(std::uint64_t extent) noexcept;
     [[nodiscard]] std::uint64_t extent_of(const entry& single) const noexcept;
     account& account_of(std::uint64_t extent) noexcept;
     void charge(std::uint64_t extent, std::uint64_t bytes) noexcept;

@@ -15,34 +15,49 @@ void recorder::emit_bare(const record& change) {
     note(change);
 }
 
-void recorder::emit(record change) {
-    do {
-        const auto room = log_.room(max_record_head_bytes + std::min(change.inserted_bytes, log_.unbroken_bytes()));
-        record part = change;
-        part.inserted_bytes = static_cast<std::uint32_t>(
-            std::min<std::size_t>(change.inserted_bytes, room.size() - max_record_head_bytes));
+std::span<std::byte> recorder::room_for(std::uint32_t inserted_bytes) {
+    return log_.room(max_record_head_bytes + std::min(inserted_bytes, log_.unbroken_bytes()));
+}
+
+inline void recorder::emit_into(std::byte* room, const record& change) {
+    std::byte* const bytes = encode_head(room, change);
+    if (change.inserted != nullptr) {
+        std::copy_n(change.inserted, change.inserted_bytes, bytes);
+    } else if (change.inserted_bytes > 0) {
+        source_.read(change.id, change.offset_bytes, {bytes, change.inserted_bytes});
+    }
+    log_.advance_to(bytes + change.inserted_bytes);
+    if (change.kind != record_kind::write) note(change);
+}
+
+inline void recorder::emit(const record& change) {
+    const auto room = room_for(change.inserted_bytes);
+    if (change.inserted_bytes > room.size() - max_record_head_bytes) [[unlikely]] {
+        return emit_in_parts(change);
+    }
+    emit_into(room.data(), change);
+}
+
+void recorder::emit_in_parts(record part) {
+    if (part.kind == record_kind::whole) part.kind = record_kind::put;
+    for (std::uint32_t left = part.inserted_bytes; left > 0; left -= part.inserted_bytes) {
+        const auto room = room_for(left);
+        part.inserted_bytes =
+            static_cast<std::uint32_t>(std::min<std::size_t>(left, room.size() - max_record_head_bytes));
         if (part.kind != record_kind::splice) part.removed_bytes = part.inserted_bytes;
-        if (part.kind == record_kind::put && part.inserted_bytes == part.size_bytes) part.kind = record_kind::whole;
-
-        std::byte* const bytes = encode_head(room.data(), part);
-        if (change.inserted != nullptr) {
-            std::copy_n(change.inserted, part.inserted_bytes, bytes);
-            change.inserted += part.inserted_bytes;
-        } else if (part.inserted_bytes > 0) {
-            source_.read(part.id, part.offset_bytes, {bytes, part.inserted_bytes});
-        }
-        log_.advance_to(bytes + part.inserted_bytes);
-        if (part.kind != record_kind::write) note(part);
-
-        change.offset_bytes += part.inserted_bytes;
-        change.inserted_bytes -= part.inserted_bytes;
-        change.removed_bytes = 0;
-    } while (change.inserted_bytes > 0);
+        emit_into(room.data(), part);
+        if (part.inserted != nullptr) part.inserted += part.inserted_bytes;
+        part.offset_bytes += part.inserted_bytes;
+        part.removed_bytes = 0;
+    }
 }
 
-void recorder::restate(piece_table::piece range) {
-    emit({record_kind::put, range.id, places_.size_bytes(range.id), range.offset_bytes, range.bytes, range.bytes});
+void recorder::state(piece_table::piece range, std::uint32_t size_bytes, const std::byte* bytes) {
+    const record_kind kind = range.bytes == size_bytes ? record_kind::whole : record_kind::put;
+    emit({kind, range.id, size_bytes, range.offset_bytes, range.bytes, range.bytes, bytes});
 }
+
+void recorder::restate(piece_table::piece range) { state(range, places_.size_bytes(range.id), nullptr); }
 
 /// Spliced bytes depend on an old extent, which then costs more to clean than it frees. So a large insertion is stated
 /// in its own right, and so is growth at either end of something large, as long as the pieces stay few.
@@ -68,8 +83,7 @@ void recorder::add_edit(const edit& change, const std::byte* inserted) {
     if (resizes && deserves_own_piece(change)) {
         logged.kind = record_kind::gap;
         emit_bare(logged);
-        logged.kind = record_kind::put;
-        logged.size_bytes = places_.size_bytes(change.id);
+        return state({change.id, change.offset_bytes, change.inserted_bytes}, places_.size_bytes(change.id), inserted);
     }
     emit(logged);
 }
@@ -78,7 +92,7 @@ void recorder::add(const change_set& changes) {
     for (const allocation_id id : changes.created) {
         const std::uint32_t size = source_.size_bytes(id);
         assert(size > 0);
-        emit({record_kind::put, id, size, 0, size, size});
+        state({id, 0, size}, size, nullptr);
     }
     const std::byte* inserted = changes.inserted.data();
     for (const edit& change : changes.edits) {

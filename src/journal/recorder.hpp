@@ -21,10 +21,14 @@ public:
 
 private:
     void note(const record& change);
+    void state(piece_table::piece range, std::uint32_t size_bytes, const std::byte* bytes);
     void add_edit(const edit& change, const std::byte* inserted);
     [[nodiscard]] bool deserves_own_piece(const edit& change) const noexcept;
     /// Logs `change` as one record or several. Without `inserted`, its bytes come from the source.
-    void emit(record change);
+    void emit(const record& change);
+    void emit_in_parts(record part);
+    void emit_into(std::byte* room, const record& change);
+    std::span<std::byte> room_for(std::uint32_t inserted_bytes);
     void emit_bare(const record& change);
 
     log_writer& log_;

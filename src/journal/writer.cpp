@@ -1,6 +1,7 @@
 #include "journal/writer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tenure/core/error.hpp>
 
 #include "journal/recorder.hpp"
@@ -17,6 +18,7 @@ constexpr std::int64_t settled_bytes(std::int64_t live_bytes) { return live_byte
 constexpr std::uint64_t small_commit_bytes = 512;
 /// The effort of finding that an allocation has left an extent, in bytes of restating.
 constexpr std::uint64_t lookup_effort_bytes = 8;
+constexpr std::size_t cleaning_batch = 32;
 /// What a closed file may take beyond twice its live bytes.
 constexpr std::uint64_t closed_slack_bytes = 60 << 10;
 
@@ -101,10 +103,14 @@ void journal_writer::commit(const change_set& changes) {
     repair_places();
     const std::uint64_t position = log_.position(), live_bytes = places_.live_bytes();
     append(plan_for(changes), durability_ == durability::power, [&](recorder& records) { records.add(changes); });
-    const std::uint64_t commit_bytes = log_.position() - position;
-    journal_bytes_ += commit_bytes;
+    last_commit_bytes_ = log_.position() - position;
+    last_garbage_bytes_ = std::max(last_commit_bytes_ + live_bytes, places_.live_bytes()) - places_.live_bytes();
+    journal_bytes_ += last_commit_bytes_;
+}
+
+void journal_writer::clean() noexcept {
     try {
-        pay_for(commit_bytes, std::max(commit_bytes + live_bytes, places_.live_bytes()) - places_.live_bytes());
+        pay_for(last_commit_bytes_, last_garbage_bytes_);
     } catch (const std::exception&) {
         // The commit stands. A failed write is reported by the next one; a lack of space or memory may pass.
         credit_bytes_ = -static_cast<std::int64_t>(environment_.idle_garbage_bytes / 8);
@@ -162,13 +168,20 @@ void journal_writer::retire_dead_extents() noexcept {
     }
 }
 
+/// What an extent holds lies all over memory. Fetched together, a batch takes little longer than one would.
+void journal_writer::prefetch_cleaning() const noexcept {
+    std::array<allocation_id, cleaning_batch> batch;
+    source_.prefetch(places_.soon_to_clean(batch));
+}
+
 std::uint64_t journal_writer::clean_step(std::uint64_t effort_bytes) {
     const std::uint64_t oldest = places_.oldest_extent(), position = log_.position();
     std::uint64_t spent = 0;
     if (const std::uint64_t live = places_.live_bytes_in(oldest); live > 0) {
         const std::uint64_t most = std::min(live, effort_bytes + environment_.piece_bytes);
         append(plan(most, reserve_access::cleaning), false, [&](recorder& records) {
-            while (spent < effort_bytes && places_.live_bytes_in(oldest) > 0) {
+            for (std::size_t turn = 0; spent < effort_bytes && places_.live_bytes_in(oldest) > 0; ++turn) {
+                if (turn % cleaning_batch == 0) prefetch_cleaning();
                 auto piece = places_.next_to_clean();
                 if (piece) {
                     piece->bytes = std::min(piece->bytes, environment_.piece_bytes);

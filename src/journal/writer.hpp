@@ -13,8 +13,10 @@ public:
     journal_writer(disk_file& disk, const recovered_log& log, piece_table places, const environment& setting,
                    durability level, const contents& source);
 
-    /// All or nothing. Then it cleans in proportion, and keeps a failure of that to itself.
+    /// All or nothing.
     void commit(const change_set& changes);
+    /// In proportion to the last commit. It keeps a failure to itself.
+    void clean() noexcept;
     /// Restates everything without gaps at the start of the file, and cuts off the rest.
     void compact();
     /// Syncs, and leaves a file of at most about twice the live bytes.
@@ -34,6 +36,7 @@ private:
     void pay_for(std::uint64_t commit_bytes, std::uint64_t garbage_bytes);
     void survey() noexcept;
     void retire_dead_extents() noexcept;
+    void prefetch_cleaning() const noexcept;
     /// One commit that restates pieces of the oldest extent. Returns the effort spent, which is about `effort_bytes`.
     std::uint64_t clean_step(std::uint64_t effort_bytes);
     /// Cleans whole extents, at most those that are closed now, until `done()`.
@@ -50,6 +53,7 @@ private:
     bool places_sound_ = true;  ///< False once it has been told of records whose commit then failed.
 
     std::uint64_t journal_bytes_ = 0;
+    std::uint64_t last_commit_bytes_ = 0, last_garbage_bytes_ = 0;
     std::int64_t credit_bytes_ = 0;  ///< Cleaning that garbage has earned, and that is not done yet.
     std::uint64_t garbage_since_survey_ = 0;
     std::uint64_t garbage_since_rescue_ = 0;
