@@ -1,10 +1,12 @@
 #include "trial.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 #include <fstream>
 #include <stdexcept>
@@ -55,6 +57,19 @@ std::uint64_t isolated(const std::function<std::uint64_t()>& work) {
 
 void verify(bool holds) {
     if (!holds) throw std::runtime_error("the engine gave back the wrong data");
+}
+
+void wake_memory(const Trial& trial) {
+    const std::size_t bytes = std::size_t{trial.records} * 600;
+    for (const int pages : {MADV_NOHUGEPAGE, MADV_HUGEPAGE}) {
+        isolated([&] {
+            void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            if (memory == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mmap");
+            madvise(memory, bytes, pages);
+            std::memset(memory, 1, bytes);
+            return 0;
+        });
+    }
 }
 
 double resident_bytes() { return status_bytes("VmRSS:"); }

@@ -47,6 +47,10 @@ std::uint64_t isolated(const std::function<std::uint64_t()>& work);
 /// Stops the benchmark unless the engine gave back what it should.
 void verify(bool holds);
 
+/// Touches and frees more memory than the trial will use. A virtual machine may give idle pages back to its host, and
+/// whichever engine touched them first would pay for all that follow.
+void wake_memory(const Trial& trial);
+
 /// The process's resident memory now, and the most that it has been.
 double resident_bytes();
 double peak_resident_bytes();

@@ -77,6 +77,7 @@ void load_records(Engine& engine, std::uint32_t count) {
 }
 
 void verify_reopened(const Trial& trial, std::uint64_t expected_digest) {
+    wake_memory(trial);
     verify(expected_digest == isolated([&] {
                const Stopwatch watch;
                const auto engine = trial.open();
@@ -106,6 +107,7 @@ void synced_field(const Trial& trial) {
 }
 
 void load_open_and_scan(const Trial& trial) {
+    wake_memory(trial);
     isolated([&] {
         const double before = resident_bytes();
         const auto engine = trial.open();
@@ -115,6 +117,7 @@ void load_open_and_scan(const Trial& trial) {
         trial.report(".peak", peak_resident_bytes() - before);
         return 0;
     });
+    wake_memory(trial);
     isolated([&] {
         const double before = resident_bytes();
         const Stopwatch watch;

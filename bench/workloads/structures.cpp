@@ -118,6 +118,7 @@ void upgrade(const Trial& trial) {
     });
     const std::uint64_t expected = digest_of_new_records(0, trial.records);
     verify_reopened(trial, expected);
+    wake_memory(trial);
     isolated([&] {
         const Stopwatch watch;
         const auto file = tenure::open<NewStore>(trial.path);
