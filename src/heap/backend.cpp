@@ -55,8 +55,8 @@ bool is_valid(const place& where) noexcept {
     return file != nullptr && file->is_open() && file->find(where) != nullptr;
 }
 
-place element_place(const place& owner, const block* elements, std::size_t index) {
-    return owner.file->owner->place_of(elements->id, static_cast<std::uint32_t>(index));
+std::uint64_t element_stamp(anchor* file, allocation_id id, std::uint32_t index) noexcept {
+    return file->owner->place_of(id, index).stamp;
 }
 
 place alternative_place(const place& sum, std::size_t native_offset) {

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstring>
-#include <limits>
+#include <new>
 
 namespace tenure::detail {
 namespace {
@@ -66,16 +66,17 @@ entry* table::add(allocation_id id, block* elements, const block_type& type) {
         if (entries_[allocation_id{next_unused_}].elements == nullptr) id = allocation_id{next_unused_};
         ++next_unused_;
     }
-    entry& added = entries_[id];
-    added = entry{.elements = elements, .type = number};
+    // Built in place: copying a temporary would read back its bit fields before they are stored.
+    entry* added = new (&entries_[id]) entry{.elements = elements, .type = number};
     elements->id = id;
-    return &added;
+    return added;
 }
 
 void table::remove(allocation_id id) noexcept {
     entry& known = (*this)[id];
     // The type stays, so that a use of a freed id can be reported by name.
-    known = entry{.type = known.type};
+    const std::uint16_t type = known.type;
+    new (&known) entry{.type = type};
     if (reuse_ids_ && static_cast<std::uint32_t>(id) < next_unused_) known.next = std::exchange(first_free_, id);
 }
 

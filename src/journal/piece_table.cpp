@@ -137,17 +137,19 @@ std::optional<allocation_id> piece_table::find_incomplete() const {
     return incomplete;
 }
 
-std::optional<piece_table::piece> piece_table::next_to_clean() noexcept {
+bool piece_table::next_to_clean(piece& next) noexcept {
     const allocation_id id = account_of(oldest_).stated[cleaned_count_];
     const entry& found = *entries_.find(id);
     if (found.place == scattered) {
         const rope::run oldest = scattered_.find(id)->second.lowest();
-        if (oldest.tag == oldest_) return piece{id, oldest.offset_bytes, oldest.bytes};
-    } else if (found.place != absent && extent_of(found) == oldest_) {
-        return piece{id, 0, found.size_bytes};
+        next = {id, oldest.offset_bytes, oldest.bytes};
+        if (oldest.tag == oldest_) return true;
+    } else if (found.place == place_in(oldest_)) {
+        next = {id, 0, found.size_bytes};
+        return true;
     }
     ++cleaned_count_;
-    return std::nullopt;
+    return false;
 }
 
 std::span<allocation_id> piece_table::soon_to_clean(std::span<allocation_id> room) const noexcept {

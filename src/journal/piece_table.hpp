@@ -67,9 +67,9 @@ public:
     }
 
     [[nodiscard]] std::uint64_t oldest_extent() const noexcept { return oldest_; }
-    /// A piece that depends on the oldest extent, which must have one. It stays the answer until it is restated.
-    /// Nothing if the next allocation that the extent mentions has moved on: then ask again.
-    [[nodiscard]] std::optional<piece> next_to_clean() noexcept;
+    /// Finds a piece that depends on the oldest extent, which must have one. It stays the answer until it is restated.
+    /// False if the next allocation that the extent mentions has moved on: then ask again.
+    [[nodiscard]] bool next_to_clean(piece& next) noexcept;
     /// Fills some of `room` with allocations that its next `room.size()` answers are likely to name whole.
     [[nodiscard]] std::span<allocation_id> soon_to_clean(std::span<allocation_id> room) const noexcept;
     void prefetch(allocation_id id) const noexcept { __builtin_prefetch(entries_.find(id)); }

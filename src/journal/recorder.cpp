@@ -52,12 +52,12 @@ void recorder::emit_in_parts(record part) {
     }
 }
 
-void recorder::state(piece_table::piece range, std::uint32_t size_bytes, const std::byte* bytes) {
+void recorder::state(const piece_table::piece& range, std::uint32_t size_bytes, const std::byte* bytes) {
     const record_kind kind = range.bytes == size_bytes ? record_kind::whole : record_kind::put;
     emit({kind, range.id, size_bytes, range.offset_bytes, range.bytes, range.bytes, bytes});
 }
 
-void recorder::restate(piece_table::piece range) { state(range, places_.size_bytes(range.id), nullptr); }
+void recorder::restate(const piece_table::piece& range) { state(range, places_.size_bytes(range.id), nullptr); }
 
 /// Spliced bytes depend on an old extent, which then costs more to clean than it frees. So a large insertion is stated
 /// in its own right, and so is growth at either end of something large, as long as the pieces stay few.

@@ -15,13 +15,13 @@ public:
     /// In the order prepare, publish, free.
     void add(const change_set& changes);
     /// States a range of an allocation anew, as the source has it.
-    void restate(piece_table::piece range);
+    void restate(const piece_table::piece& range);
     /// Whether the piece table has changed.
     [[nodiscard]] bool noted_any() const noexcept { return noted_any_; }
 
 private:
     void note(const record& change);
-    void state(piece_table::piece range, std::uint32_t size_bytes, const std::byte* bytes);
+    void state(const piece_table::piece& range, std::uint32_t size_bytes, const std::byte* bytes);
     void add_edit(const edit& change, const std::byte* inserted);
     [[nodiscard]] bool deserves_own_piece(const edit& change) const noexcept;
     /// Logs `change` as one record or several. Without `inserted`, its bytes come from the source.

@@ -39,7 +39,7 @@ space_plan journal_writer::plan(std::uint64_t payload_bytes, reserve_access acce
     return {payload_bytes, places_.live_bytes(), places_.freeing_bytes() + cleaning_overdraft_bytes_, access};
 }
 
-space_plan journal_writer::plan_for(const change_set& changes) const noexcept {
+inline space_plan journal_writer::plan_for(const change_set& changes) const noexcept {
     space_plan needs =
         plan(changes.inserted.size() + changes.edits.size() * max_record_head_bytes, reserve_access::none);
     std::uint64_t added = changes.inserted.size(), removed = 0, freeing = 0;
@@ -182,12 +182,13 @@ std::uint64_t journal_writer::clean_step(std::uint64_t effort_bytes) {
         append(plan(most, reserve_access::cleaning), false, [&](recorder& records) {
             for (std::size_t turn = 0; spent < effort_bytes && places_.live_bytes_in(oldest) > 0; ++turn) {
                 if (turn % cleaning_batch == 0) prefetch_cleaning();
-                auto piece = places_.next_to_clean();
-                if (piece) {
-                    piece->bytes = std::min(piece->bytes, environment_.piece_bytes);
-                    records.restate(*piece);
+                if (piece_table::piece piece{}; places_.next_to_clean(piece)) {
+                    piece.bytes = std::min(piece.bytes, environment_.piece_bytes);
+                    records.restate(piece);
+                    spent += piece.bytes;
+                } else {
+                    spent += lookup_effort_bytes;
                 }
-                spent += piece ? piece->bytes : lookup_effort_bytes;
             }
         });
         credit_bytes_ -= static_cast<std::int64_t>(log_.position() - position);

@@ -93,7 +93,7 @@ file_range log_writer::claim_range() {
         return range;
     };
 
-    if (!packing && pool_.releasable_bytes() >= environment_.backlog_bytes / 8) syncer_.request();
+    if (!packing && pool_.releasable_bytes() >= environment_.backlog_bytes / 3) syncer_.request();
     // Were it to use free space past the kept size, a writer that outruns its syncs would never let the file shrink.
     const auto low = packing ? take_after_rounds(1, ceiling_) : take_after_rounds(backlog_bytes(), kept_file_bytes());
     if (low) return *low;

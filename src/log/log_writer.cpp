@@ -90,8 +90,7 @@ void log_writer::write(std::uint64_t offset, std::span<const std::byte> bytes) {
 
 void log_writer::erase_head_at_end() { write(now_.cursor.offset, std::array<std::byte, salt_frame_bytes>{}); }
 
-void log_writer::begin(const space_plan& plan) {
-    plan_ = plan;
+void log_writer::begin_planned() {
     partly_written_ = false;
     if (needed_file_bytes() > file_bytes()) [[unlikely]] {
         secure_space();

@@ -38,7 +38,10 @@ public:
     ~log_writer();
 
     /// After this, and until `commit` returns, whatever throws must be followed by `abandon`.
-    void begin(const space_plan& plan);
+    void begin(const space_plan& plan) {
+        plan_ = plan;
+        begin_planned();
+    }
     /// Where the next payload bytes go: at least `min_bytes`, which is at most 20 more than `unbroken_bytes()`.
     std::span<std::byte> room(std::size_t min_bytes) {
         if (static_cast<std::size_t>(payload_limit_ - payload_end_) < min_bytes) [[unlikely]] {
@@ -103,6 +106,7 @@ private:
     void write(std::uint64_t offset, std::span<const std::byte> bytes);
     void erase_head_at_end();
 
+    void begin_planned();
     void open_frame() noexcept;
     void close_frame(frame_kind kind);
     void next_frame(std::size_t min_bytes);

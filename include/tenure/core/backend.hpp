@@ -11,8 +11,12 @@ namespace tenure::detail {
 
 [[nodiscard]] void* resolve(const place& where);
 [[nodiscard]] bool is_valid(const place& where) noexcept;
+[[nodiscard]] std::uint64_t element_stamp(anchor* file, allocation_id id, std::uint32_t index) noexcept;
 /// Of a block that the valid `owner` points at.
-[[nodiscard]] place element_place(const place& owner, const block* elements, std::size_t index);
+[[nodiscard]] inline place element_place(const place& owner, const block* elements, std::size_t index) noexcept {
+    const auto position = static_cast<std::uint32_t>(index);
+    return {owner.file, element_stamp(owner.file, elements->id, position), elements->id, position, 0, 0, 0};
+}
 /// Of the alternative that the valid `sum` holds, `native_offset` bytes into it.
 [[nodiscard]] place alternative_place(const place& sum, std::size_t native_offset);
 

@@ -99,8 +99,10 @@ public:
     [[nodiscard]] auto field() const {
         constexpr std::size_t index = stored<T>::template index_of<Member>;
         static_assert(index < stored<T>::field_count, "this member is not stored: list it in the record's macro");
+        // Copied before the call, so that a chain of accessors stays in registers.
+        const place where = place_of(*this);
         const T& whole = **this;
-        return part_guard(place_of(*this), whole, whole.*Member, stored<T>::template offset_of<index>);
+        return part_guard(where, whole, whole.*Member, stored<T>::template offset_of<index>);
     }
 };
 
