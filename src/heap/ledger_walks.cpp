@@ -17,7 +17,8 @@ void refuse_size(const block_type& type, std::uint64_t count, std::string_view f
 void ledger::retain(const value_span& values, allocation_id parent) {
     const auto retain_children = [this](const value_span& owners, allocation_id host) {
         if (owners.type.settle != nullptr) owners.type.settle(owners.first, owners.count);
-        each_child(owners, [&](block*& handle, const block_type& type) { retain_child(handle, type, host); });
+        const auto retain_one = [&](block*& handle, const block_type& type) { retain_child(handle, type, host); };
+        push_in_order(pending_, [&] { each_child(owners, retain_one); });
     };
     pending_.clear();
     retain_children(values, parent);
@@ -70,13 +71,14 @@ void ledger::sweep(allocation_id target) {
 }
 
 void ledger::release_children(const value_span& values) {
-    each_child(values, [this](block* child, const block_type& type) {
+    const auto release_one = [this](block* child, const block_type& type) {
         require_unfreed(child, "double free");
         const allocation_id id = child->id;
         if (type.role == block_role::shared && !(unshare(id) && table_[id].live)) return;
         end(id);
         if (type.element->each_owned != nullptr) pending_.push_back(id);
-    });
+    };
+    push_in_order(pending_, [&] { each_child(values, release_one); });
 }
 
 void ledger::release_pending() {

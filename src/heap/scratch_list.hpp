@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -14,6 +15,15 @@ void reset(std::vector<T>& list) noexcept {
     } else {
         list.clear();
     }
+}
+
+/// Runs `push`, and arranges that what it adds to a walk's stack comes off first to last. Every walk then goes the way
+/// that destructors and readers do, and so along the memory that an earlier one allocated.
+template <class T, class Push>
+void push_in_order(std::vector<T>& stack, Push&& push) {
+    const auto before = static_cast<std::ptrdiff_t>(stack.size());
+    push();
+    std::reverse(stack.begin() + before, stack.end());
 }
 
 /// After this, one `push_back` cannot throw.

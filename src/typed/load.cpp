@@ -20,7 +20,8 @@ public:
             // The census counted it while it was empty.
             const std::uint32_t count = next.slots->count / next.type->element->stride;
             heap_.allocations().count_elements(heap_.allocations()[current_], count);
-            next.type->decode(next.elements, bytes_of(next.slots.get()), count, *this);
+            push_in_order(pending_,
+                          [&] { next.type->decode(next.elements, bytes_of(next.slots.get()), count, *this); });
         }
     }
 
