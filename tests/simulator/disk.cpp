@@ -45,7 +45,9 @@ struct disk::inode {
         for (mapping& mapped : mappings) cache.copy(mapped.bytes.data(), mapped.bytes.size(), mapped.offset);
     }
 
+    /// A store dirties its whole page. That also covers stores which changed nothing, and so cannot be seen here.
     void absorb_mapped_stores() {
+        constexpr std::size_t page_bytes = 128;
         for (const mapping& mapped : mappings) {
             if (mapped.offset + mapped.bytes.size() > cache.size()) throw std::logic_error("a mapping was cut off");
             const char* const cached = cache.data() + mapped.offset;
@@ -53,6 +55,8 @@ struct disk::inode {
             std::size_t first = 0, end = mapped.bytes.size();
             while (cached[first] == mapped.bytes[first]) ++first;
             while (cached[end - 1] == mapped.bytes[end - 1]) --end;
+            first -= first % page_bytes;
+            end += -end % page_bytes;
             write(mapped.offset + first, mapped.bytes.substr(first, end - first));
         }
     }

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <set>
 
 #include "simulator/trial.hpp"
@@ -49,6 +50,20 @@ TEST(simulator, a_power_cut_keeps_what_was_synced_and_any_part_of_the_rest) {
         ends.insert({left.front(), left.back()});
     }
     EXPECT_EQ(ends, (std::set<std::string>{"bb", "bc", "cb", "cc"}));
+}
+
+TEST(simulator, a_mapped_store_brings_back_the_page_that_a_failed_sync_dropped) {
+    for (unsigned seed = 0; seed < 10; ++seed) {
+        simulator::disk disk(seed);
+        disk.set_contents("f", "aaaa");
+        const auto file = disk.open("f", tenure::detail::open_mode::write);
+        file->write(0, std::vector(4, std::byte{'b'}));
+        disk.failing = {simulator::operation::sync};
+        EXPECT_THROW(file->sync(), tenure::error);
+        std::memcpy(file->map(0, 4), "bcbb", 4);
+        file->sync();
+        EXPECT_EQ(disk.after_power_cut()->contents("f"), "bcbb");
+    }
 }
 
 }  // namespace
