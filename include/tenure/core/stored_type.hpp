@@ -50,18 +50,18 @@ struct slot_type {
     native_type native;
     std::uint32_t stride;
     /// Move-constructs, and leaves the source to be destroyed by its owner.
-    void (*move)(void* to, void* from, std::size_t count) noexcept;
-    void (*encode)(const void* values, std::size_t count, std::byte* slots) noexcept;
+    void (*move)(void* to, void* from, std::size_t count) noexcept = nullptr;
+    void (*encode)(const void* values, std::size_t count, std::byte* slots) noexcept = nullptr;
     /// For a long slot: the bytes from `offset` on.
-    void (*encode_part)(const void* value, std::uint32_t offset, std::span<std::byte> out) noexcept;
+    void (*encode_part)(const void* value, std::uint32_t offset, std::span<std::byte> out) noexcept = nullptr;
     /// Null exactly if the type owns nothing.
-    void (*each_owned)(void* values, std::size_t count, owned_visitor& visitor);
+    void (*each_owned)(void* values, std::size_t count, owned_visitor& visitor) = nullptr;
     /// Makes values what they will be after reopening.
-    void (*settle)(void* values, std::size_t count);
-    void (*changed_tags)(const void* before, const void* after, std::uint32_t offset, tag_visitor& visitor);
+    void (*settle)(void* values, std::size_t count) = nullptr;
+    void (*changed_tags)(const void* before, const void* after, std::uint32_t offset, tag_visitor& visitor) = nullptr;
 };
 
-inline constexpr slot_type byte_slot{byte_layout.element, 1, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr};
+inline constexpr slot_type byte_slot{byte_layout.element, 1};
 
 enum class block_role : std::uint8_t {
     text,      ///< Bytes of a string or an integer, owned by a handle. No guard points into them.
