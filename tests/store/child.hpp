@@ -17,7 +17,7 @@ namespace support {
 class child {
 public:
     template <class Body>
-    explicit child(Body&& body) {
+    explicit child(Body body) {
         std::fflush(nullptr);
         id_ = fork();
         if (id_ < 0) throw std::runtime_error("cannot fork");

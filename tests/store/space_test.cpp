@@ -55,7 +55,7 @@ protected:
         reopened->compact();
         EXPECT_LE(file_size(folder / "f"), file.live_bytes() * 11 / 10 + (32 << 10));
         EXPECT_NEAR(before.file_bytes - before.reclaimable_bytes, file_size(folder / "f"),
-                    before.file_bytes / 20 + 16384);
+                    0.05 * static_cast<double>(before.file_bytes) + 16384);
         EXPECT_TRUE(model::load(folder / "f") == file.now());
     }
 
