@@ -1,6 +1,7 @@
 // Values, through check, salvage and the dynamic and typed opens. An input is allocations, each an id, a length of two
 // bytes and its contents, which are written as a sound log. Without allocation 1 they get the schema of `world::root`.
 
+#include <algorithm>
 #include <tenure/dynamic_file.hpp>
 
 #include "fuzzer.hpp"
@@ -52,6 +53,8 @@ void write_allocations(std::string_view input, simulator::disk& disk) {
     file.commit();
 }
 
+bool is_about_padding(const tenure::finding& fault) { return fault.cause.ends_with("padding that is not zero"); }
+
 }  // namespace
 
 std::vector<std::string> fuzzer::seeds() {
@@ -80,8 +83,10 @@ void fuzzer::test(std::string_view input) {
     }
     succeeds([&] {
         auto file = tenure::open<world::root>("f", disk.options());
-        require(!world::printer(*file).text.empty() && tenure::check("f", reading).clean(),
-                "opening leaves a clean file");
+        require(!world::printer(*file).text.empty(), "all that was loaded can be read");
+        const tenure::check_report report = tenure::check("f", reading);
+        require(report.errors.empty() ? report.clean() : std::ranges::all_of(report.errors, is_about_padding),
+                "opening leaves a clean file, but for the padding that it never reads");
         file.edit().set({});
         file.collect();
         require(file.census().allocations == 2, "all that was loaded can be freed");

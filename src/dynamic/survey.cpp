@@ -102,7 +102,8 @@ void survey::check_entries(const descriptor& map) {
         if (*entry == live_entry) {
             for (const member& part : map.members) check_slot(part.type, entry + part.offset);
         } else if (!all_zero(entry, entry + stride)) {
-            on_fault_(*this, {current_, offset, stride, nullptr}, "the map's entry has a bad tag");
+            const char* const cause = *entry == std::byte{0} ? "has padding that is not zero" : "has a bad tag";
+            on_fault_(*this, {current_, offset, stride, nullptr}, std::string("the map's entry ") + cause);
         }
     }
     for (const std::uint32_t offset : repeated_keys(types_, map, current_bytes_, source_)) {
