@@ -65,6 +65,36 @@ TEST(stale_frames, do_not_follow_a_commit_that_is_retried_after_a_crash) {
     EXPECT_EQ(revivals, 0);
 }
 
+TEST(stale_frames, are_not_mended_by_the_one_sector_of_a_retry_that_arrives) {
+    simulator::disk disk(1);
+    disk.background_percent = 0;
+    // All of it then fits one extent, so that nothing syncs to make room.
+    disk.setting.alignment_bytes = 4096;
+    disk.setting.idle_garbage_bytes = 1 << 20;
+    model::store first("f", disk.options());
+    first.create(1, "base").commit();
+    first->close();
+    {
+        model::store file("f", disk.options());
+        file.create(2, "retried").commit();
+        file.create(3, "lost").commit();
+    }
+    std::string torn = disk.contents("f");
+    const std::size_t lacking = torn.find("retried");
+    torn[lacking] = '?';
+    disk.set_contents("f", torn);
+    model::store("f", disk.options()).create(2, "retried").commit();
+    ASSERT_EQ(disk.contents("f").find("retried"), lacking);
+
+    int revivals = 0;
+    for (int cut = 0; cut < 100; ++cut) {
+        const std::string left = disk.after_power_cut()->contents("f").replace(lacking, 1, "r");
+        revivals += load_bytes(left).contains(allocation_id{3}) ? 1 : 0;
+    }
+    std::cout << "measured: " << revivals << " lost commits revived\n";
+    EXPECT_EQ(revivals, 0);
+}
+
 // At some length the run's first frame only just fits its extent, and at others the commit spans sectors.
 TEST(stale_frames, stay_lost_when_the_same_commit_is_made_again_and_the_power_fails_twice) {
     int revivals = 0;
