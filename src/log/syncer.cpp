@@ -88,6 +88,9 @@ bool syncer::background_step() noexcept {
         step();
         return true;
     } catch (...) {
+        // A request that stood would have the thread try again at once, for as long as the disk is full.
+        const std::lock_guard lock(signal_mutex_);
+        requested_ = false;
         return false;
     }
 }

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <set>
+#include <thread>
 
 #include "log/log_writer.hpp"
 #include "simulator/disk.hpp"
@@ -284,6 +285,20 @@ TEST(cleaning, that_fails_does_not_fail_the_commit_before_it) {
         ASSERT_EQ(model::load("f", disk.options()), file.now());
     }
     EXPECT_GT(failures, 0);
+}
+
+TEST(the_syncing_thread, rests_between_tries_at_a_header_that_finds_no_room) {
+    simulator::disk disk(1);
+    const auto file = disk.open("f", open_mode::write_or_create);
+    {
+        log_writer log(*file, {}, disk.setting, tenure::durability::process);
+        disk.failing = {operation::write, 1, true, errc::disk_full};
+        log.syncing().start_thread(std::chrono::hours(1));
+        log.syncing().await_round();
+        log.syncing().await_round();
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    EXPECT_EQ(disk.failures, 2U);
 }
 
 TEST(reader, loads_one_committed_state_while_the_writer_cleans_between_its_reads) {
