@@ -56,7 +56,7 @@ void editor::refuse_cycle(cell& value, allocation_id host) {
     });
 }
 
-// Only history edits an allocation that is not live: one under a detached value that has since been dropped.
+// Only history edits an allocation that is not live: one of a detached value or dead cycle that has been freed.
 void editor::take_in(operation& change, incoming values, bool host_is_live) {
     const value_span arriving{*change.type, first_of(values), change.count};
     change.in = cell_ref(values.from);
@@ -68,12 +68,20 @@ void editor::take_in(operation& change, incoming values, bool host_is_live) {
     } else if (change.in_was_live) {
         ledger_.release(arriving);
     }
+    if (!host_is_live) ledger_.suspect_cycles(arriving);
 }
 
-void editor::let_out(operation& change, const value_span& values, bool host_is_live, bool keep_live) {
-    if (host_is_live && !keep_live) ledger_.release(values);
-    if (!host_is_live && keep_live) ledger_.retain(values, allocation_id::none);
-    change.out->live = keep_live;
+void editor::let_out(operation& change, const value_span& values, bool keep_live) {
+    const bool host_is_live = table_[change.at.id].live;
+    if (host_is_live && !keep_live) ledger_.release_from(change.at.id, values);
+    change.out->live = host_is_live && keep_live;
+}
+
+// This waits until the values have left their dormant host, since they may own it and bring it back too.
+void editor::revive_detached(cell& value) {
+    if (value.live) return;
+    ledger_.retain({value.type(), value.values(), value.count()}, allocation_id::none);
+    value.live = true;
 }
 
 void editor::overwrite_scalar(const site& at, const void* value, std::uint32_t size_bytes) {
@@ -97,7 +105,7 @@ void editor::replace(operation change, incoming values, bool keep_live) {
     const slot_type& type = *change.type;
     void* old = address_of(at);
     make_room(operations_);
-    let_out(change, {type, old, change.count}, table_[at.id].live, keep_live);
+    let_out(change, {type, old, change.count}, keep_live);
     if (is_map_entry(table_.type_of(table_[at.id]), type)) {
         stamps_.mark_element(at.id, at.index);
     } else if (type.changed_tags != nullptr) {
@@ -107,6 +115,7 @@ void editor::replace(operation change, incoming values, bool keep_live) {
     log_values(at, change.count, {type, first_of(values), change.count});
     mover_.apply(change, values.plain);
     operations_.push_back(std::move(change));
+    if (keep_live) revive_detached(*operations_.back().out);
 }
 
 void editor::give_block(const site& at, const slot_type& handle_type, const block_type& type, std::size_t capacity) {
@@ -204,13 +213,14 @@ void editor::remove(allocation_id id, std::span<const run> runs, cell_ref out, b
     const bool empties = change.count == table_[id].elements->count;
     std::uint32_t gone = 0;
     for (const run part : runs) {
-        let_out(change, {*type.element, address_of({id, part.first}), part.count}, table_[id].live, keep_live);
+        let_out(change, {*type.element, address_of({id, part.first}), part.count}, keep_live);
         if (!empties) log_values({id, part.first - gone}, part.count, {*type.element, nullptr, 0});
         gone += part.count;
     }
     if (type.role == block_role::sequence && !empties) stamps_.mark_shifted(id, runs.front().first);
     mover_.apply(change, nullptr);
     operations_.push_back(std::move(change));
+    if (keep_live) revive_detached(*operations_.back().out);
 }
 
 void editor::permute(allocation_id id, std::span<const index_pair> swaps) {

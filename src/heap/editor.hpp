@@ -63,7 +63,8 @@ public:
 
 private:
     void take_in(operation& change, incoming values, bool host_is_live);
-    void let_out(operation& change, const value_span& values, bool host_is_live, bool keep_live);
+    void let_out(operation& change, const value_span& values, bool keep_live);
+    void revive_detached(cell& value);
     void replace(operation change, incoming values, bool keep_live);
     void insert_runs(const operation& removal, const mark& floor);
     void mark_inserted(allocation_id id, std::uint32_t index, const mark& floor);

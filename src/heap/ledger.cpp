@@ -101,6 +101,11 @@ void ledger::discard_created(std::size_t position) noexcept {
 }
 
 bool ledger::prepare() {
+    for (const allocation_id id : spared_) {
+        // It may have been rolled back or stored again since.
+        const entry* target = table_.find_live(id);
+        if (target != nullptr && target->shared && target->shares == 0) sweep(id);
+    }
     bool came_and_went = false;
     created_.reserve(events_.size());
     freed_.reserve(events_.size());
@@ -189,6 +194,7 @@ void ledger::forget_events() noexcept {
     reset(created_);
     reset(freed_);
     reset(pending_);
+    spared_.clear();
 }
 
 void ledger::clear() noexcept {

@@ -23,6 +23,11 @@ public:
     void retain(const value_span& values, allocation_id parent);
     /// Ends all that they own. The memory stays.
     void release(const value_span& values);
+    /// The same for values that still lie in `host`. If they close a dead cycle around it, the host lasts until the
+    /// commit, so that the edit can finish.
+    void release_from(allocation_id host, const value_span& values);
+    /// For values that history puts into a dormant host, where they may close a cycle in memory alone.
+    void suspect_cycles(const value_span& values);
     /// Ends a shared target that only a dead cycle owns, unless the sweep of another has.
     void sweep(allocation_id target);
     /// For live values that have moved.
@@ -64,7 +69,8 @@ private:
     void retain_shared(block* target, const block_type& type);
     void revive(allocation_id id);
     void release_children(const value_span& values);
-    void release_pending();
+    /// Stops short of the elements of `barred`.
+    void release_pending(allocation_id barred = allocation_id::none);
     void bury(allocation_id id) noexcept;
     void dispose(allocation_id id) noexcept;
     void forget_events() noexcept;
@@ -75,6 +81,7 @@ private:
     event_list events_;
     std::vector<allocation_id> created_, freed_;
     std::vector<allocation_id> pending_;  ///< Of a walk.
+    std::vector<allocation_id> spared_;   ///< Shared targets that `release_from` left live without an owner.
     allocation_id first_buried_ = allocation_id::none, last_buried_ = allocation_id::none;
     cycle_breaker cycles_;
 };

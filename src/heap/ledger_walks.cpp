@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <tenure/core/error.hpp>
+#include <unordered_set>
 
 #include "core/block_memory.hpp"
 #include "heap/ledger.hpp"
@@ -62,6 +63,32 @@ void ledger::release(const value_span& values) {
     release_pending();
 }
 
+// Finding the host's top beforehand would cost every edit its depth, so the rare walk that arrives there starts again.
+void ledger::release_from(allocation_id host, const value_span& values) {
+    const std::size_t start = position();
+    pending_.clear();
+    release_children(values);
+    release_pending(host);
+    if (table_[host].live) return;
+    restore_liveness(start);
+    events_.truncate(start);
+    const allocation_id top = spared_.emplace_back(table_.top_of(host));
+    share(top);
+    release(values);
+    unshare(top);
+}
+
+void ledger::suspect_cycles(const value_span& values) {
+    std::unordered_set<const block*> seen;
+    each_descendant(values, [&](const block* child, const block_type& type) {
+        if (type.role != block_role::shared) return true;
+        entry* target = table_.find(child);
+        if (target == nullptr || target->live) return false;
+        target->swept = true;
+        return seen.insert(child).second;
+    });
+}
+
 void ledger::sweep(allocation_id target) {
     table_[target].swept = true;
     if (!table_[target].live) return;
@@ -81,8 +108,8 @@ void ledger::release_children(const value_span& values) {
     push_in_order(pending_, [&] { each_child(values, release_one); });
 }
 
-void ledger::release_pending() {
-    while (!pending_.empty()) {
+void ledger::release_pending(allocation_id barred) {
+    while (!pending_.empty() && pending_.back() != barred) {
         const entry& known = table_[pending_.back()];
         pending_.pop_back();
         release_children(elements_of(known.elements, table_.type_of(known)));

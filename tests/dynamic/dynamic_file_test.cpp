@@ -178,6 +178,15 @@ TEST_F(DynamicFile, CollectFreesDeadCyclesAndTheirSharesOfWhatLives) {
     EXPECT_EQ(file.census().allocations, 4U);
 }
 
+TEST_F(DynamicFile, ADeadCycleIsFreedByTheEditThatBreaksIt) {
+    const cursor node = root["peer"].emplace();
+    node["named"].insert_key(long_text(0))["peer"].set((*file)["peer"]);
+    root["peer"].clear();
+    node["named"].erase_key(long_text(0));
+    EXPECT_FALSE(node.valid());
+    EXPECT_EQ(file.census().allocations, 1U);
+}
+
 TEST_F(DynamicFile, ACursorSurvivesGrowthAndChangesElsewhere) {
     const cursor first = add_child(root, 0), entry = root["named"].insert_key("kept");
     const cursor grandchild = add_child(first, 1);

@@ -1,5 +1,6 @@
 tenure_test(guard_test guard_test.cpp)
 tenure_test(ownership_test ownership_test.cpp)
+tenure_test(cycles_test cycles_test.cpp)
 tenure_test(changes_test changes_test.cpp)
 
 if(TARGET rapidcheck)

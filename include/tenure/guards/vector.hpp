@@ -84,14 +84,15 @@ public:
     template <class Predicate>
     std::size_t erase_if(Predicate is_erased) const {
         std::vector<run> runs;
-        const std::size_t before = count();
         std::uint32_t index = 0;
         for (const T& element : **this) {
             if (is_erased(element)) extend(runs, index);
             ++index;
         }
         detail::erase(whole(), runs);
-        return before - count();
+        std::size_t erased = 0;
+        for (const run part : runs) erased += part.count;
+        return erased;
     }
     void clear() const { shrink(0); }
 
