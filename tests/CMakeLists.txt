@@ -28,11 +28,14 @@ set_target_properties(test_main PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 target_precompile_headers(test_main PRIVATE <gtest/gtest.h> <algorithm> <chrono> <filesystem> <fstream> <functional>
                                             <random> <ranges> <thread> <unordered_map> <variant>)
 
-# One test program from some sources.
+# One test program from some sources. They are compiled as one unit, so their private names must differ.
 function(tenure_test name)
   add_executable(${name} ${ARGN} $<TARGET_OBJECTS:test_main>)
   tenure_test_settings(${name})
   target_precompile_headers(${name} REUSE_FROM test_main)
+  if(ARGC GREATER 2)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20261225" TIMEOUT 600)
 endfunction()

@@ -7,7 +7,7 @@
 namespace bench {
 namespace {
 
-void check(int status) {
+void expect_ok(int status) {
     if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE) {
         throw std::runtime_error(std::string("SQLite: ") + sqlite3_errstr(status));
     }
@@ -17,8 +17,8 @@ using Connection = std::unique_ptr<sqlite3, decltype(&sqlite3_close)>;
 
 Connection connect(const std::string& path, Mode mode) {
     sqlite3* opened = nullptr;
-    check(sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-                          nullptr));
+    expect_ok(sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
+                              nullptr));
     Connection connection(opened, sqlite3_close);
     const std::string setup = std::string(R"(
         PRAGMA locking_mode = EXCLUSIVE;
@@ -29,14 +29,14 @@ Connection connect(const std::string& path, Mode mode) {
         CREATE TABLE IF NOT EXISTS edits (position INTEGER, removed INTEGER, inserted TEXT);
         PRAGMA synchronous = )") +
                               (mode == Mode::survive_power_cut ? "FULL" : "NORMAL");
-    check(sqlite3_exec(opened, setup.c_str(), nullptr, nullptr, nullptr));
+    expect_ok(sqlite3_exec(opened, setup.c_str(), nullptr, nullptr, nullptr));
     return connection;
 }
 
 class Statement {
 public:
     Statement(const Connection& connection, const char* sql) {
-        check(sqlite3_prepare_v3(connection.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement_, nullptr));
+        expect_ok(sqlite3_prepare_v3(connection.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement_, nullptr));
     }
     Statement(const Statement&) = delete;
     Statement& operator=(const Statement&) = delete;
@@ -48,7 +48,7 @@ public:
         (bind(++index, values), ...);
         int status = 0;
         while ((status = sqlite3_step(statement_)) == SQLITE_ROW) on_row(*this);
-        check(status);
+        expect_ok(status);
         sqlite3_reset(statement_);
     }
     void run(auto... values) {

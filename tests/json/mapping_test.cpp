@@ -5,7 +5,7 @@
 namespace json_test {
 namespace {
 
-const std::string types = R"({
+const std::string sample_types = R"({
     "Colour": {"kind":"enumeration","of":"uint8","enumerators":[{"name":"red","number":0},{"name":"blue","number":2}]},
     "Seconds": {"kind":"duration","of":"int64","period":[1,1]},
     "Point": {"kind":"record","fields":[{"name":"x","type":"int32"},{"name":"label","type":"Text"}]},
@@ -20,7 +20,7 @@ const std::string types = R"({
 
 std::string named(const std::string& type) { return type.starts_with('{') ? type : '"' + type + '"'; }
 std::string map_of(const std::string& key) { return R"({"kind":"map","of":"int8","key":)" + named(key) + "}"; }
-document typed(const std::string& type, std::string_view content) { return {named(type), content, types}; }
+document typed(const std::string& type, std::string_view content) { return {named(type), content, sample_types}; }
 
 TEST(json_mapping, each_kind_is_written_as_the_manual_says) {
     const std::pair<std::string, const char*> cases[] = {
