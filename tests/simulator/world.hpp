@@ -130,7 +130,7 @@ private:
         add(one.name);
         for (const double number :
              {flag ? 1.0 : 0.0, double(feeling), double(time.count()), real, double(one.choice.index())}) {
-            add(std::to_string(static_cast<int>(number * 2)));
+            add(std::to_string(number));
         }
         for (const tenure::integer& total : one.totals) add(to_string(total));
         if (one.choice.index() == 1) add(std::get<1>(one.choice));
