@@ -116,7 +116,8 @@ void survey::check_slot(type_id id, const std::byte* slot) {
     const descriptor& type = types_[id];
     switch (shape_of(type.kind)) {
         case shape::scalar:
-            if (*slot > std::byte{type.kind == kind::boolean}) report(type, slot, "has an impossible value");
+            if (type.kind == kind::unit) return check_padding(type, slot, 0);
+            if (*slot > std::byte{1}) report(type, slot, "has an impossible value");
             break;
         case shape::sequence:
             for (const member& part : type.members) check_slot(part.type, slot + part.offset);

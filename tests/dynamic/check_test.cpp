@@ -131,6 +131,13 @@ TEST_F(Check, FindsAnImpossibleBoolBehindAShared) {
     EXPECT_EQ(the_error(), "/style/done: the bool has an impossible value");
 }
 
+TEST_F(Check, CallsTheByteOfAUnitPadding) {
+    std::byte* any = root() + 12;
+    std::fill_n(any, 17, std::byte{0});
+    any[1] = std::byte{1};
+    EXPECT_SAYS(the_error(), "the unit has padding that is not zero");
+}
+
 TEST_F(Check, FindsARepeatedKey) {
     entry(1)[2] = std::byte{'a'};
     EXPECT_EQ(the_error(), "/by~1key/a: the map has this key twice");
