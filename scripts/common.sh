@@ -61,6 +61,7 @@ mapfile -t acceptance_programs < <(
     compgen -G "$root/../shared/acceptance/*.cpp"
     compgen -G "$root/../shared/acceptance/features/plain_code.cpp"
     compgen -G "$root/../shared/acceptance/features/editor.cpp"
+    compgen -G "$root/../shared/acceptance/features/threads.cpp"
 )
 
 # compile_program SOURCE BUILD_FOLDER COMPILER [FLAG...]

@@ -40,7 +40,8 @@ struct model_walks {
 }  // namespace detail
 
 /// A program's own `T`, of standard containers and ordinary classes, beside a file that has its last saved state.
-/// The program changes the model as it likes, and `save` finds what it changed. One thread may use it at a time.
+/// The program changes the model as it likes, and `save` finds what it changed. One thread may use it at a time,
+/// except through `read` and `write`.
 template <class T>
 class document : public detail::document_base {
 public:
@@ -50,10 +51,33 @@ public:
     T* operator->() { return std::addressof(**this); }
     const T* operator->() const { return std::addressof(**this); }
 
+    /// As those of `file`, on the model. `write` saves when `function` returns, and reverts if either throws.
+    template <class Function>
+    detail::result_by_value<Function, const T&> read(Function&& function) const {
+        const detail::hold beside_readers(opened(), detail::hold::of::reading);
+        return std::invoke(function, **this);
+    }
+    template <class Function>
+    detail::result_by_value<Function, T&> write(const step& described, Function&& function) {
+        using result_type = detail::result_by_value<Function, T&>;
+        if constexpr (std::is_void_v<result_type>) {
+            write_by(described, [&] { std::invoke(function, **this); });
+        } else {
+            std::optional<result_type> result;
+            write_by(described, [&] { result.emplace(std::invoke(function, **this)); });
+            return std::move(*result);
+        }
+    }
+    template <class Function>
+    detail::result_by_value<Function, T&> write(Function&& function) {
+        return write(step{}, function);
+    }
+
 private:
     friend struct detail::access;
-    document(const std::filesystem::path* path, const options& settings, std::span<const migration> migrations)
-        : document_base(path, settings, detail::model_walks<T>::type, migrations) {}
+    document(const std::filesystem::path* path, const options& settings, std::span<const migration> migrations,
+             bool follows = false)
+        : document_base(path, settings, detail::model_walks<T>::type, migrations, follows) {}
 };
 
 /// Opens as `open` does, but an upgrade is written only with the first save.
@@ -66,6 +90,12 @@ template <class T, std::derived_from<migration>... Migrations>
 template <class T, std::derived_from<migration>... Migrations>
 [[nodiscard]] document<T> open_document(const std::filesystem::path& path, migration first, Migrations... others) {
     return open_document<T>(path, options{}, std::move(first), std::move(others)...);
+}
+
+/// As `follow`. Each `refresh` that finds a change assigns what differs, as `revert` does.
+template <class T>
+[[nodiscard]] document<T> follow_document(const std::filesystem::path& path, const options& settings = {}) {
+    return detail::access::make<document<T>>(&path, settings, std::span<const migration>(), true);
 }
 
 /// A new document, which has no file until `save_as`.

@@ -17,6 +17,10 @@ public:
     /// A missing or empty file starts with a zero root. Other stored types are converted; new fields are zero.
     [[nodiscard]] static dynamic_file open(const std::filesystem::path& path, const tenure::schema& types,
                                            const options& settings = {});
+    /// As `tenure::follow`: with the types that the file stores now, or with these.
+    [[nodiscard]] static dynamic_file follow(const std::filesystem::path& path, const options& settings = {});
+    [[nodiscard]] static dynamic_file follow(const std::filesystem::path& path, const tenure::schema& types,
+                                             const options& settings = {});
     [[nodiscard]] static dynamic_file open_in_memory(const tenure::schema& types, const options& settings = {});
     /// The same without a log: only room for values, such as a key to look up. Its `stats` are zero, and `backup` is
     /// refused within a transaction.
@@ -28,6 +32,25 @@ public:
     [[nodiscard]] view operator*() const;
     cursor::arrow operator->() const { return {**this}; }
     [[nodiscard]] cursor edit();
+
+    /// As those of `file<T>`, with the root's view and its cursor.
+    template <class Function>
+    detail::result_by_value<Function, const view&> read(Function&& function) const {
+        const detail::hold beside_readers(opened(), detail::hold::of::reading);
+        const view whole = **this;
+        return std::invoke(function, whole);
+    }
+    template <class Function>
+    detail::result_by_value<Function, cursor&> write(const step& described, Function&& function) {
+        return write_by(described, [&]() -> detail::result_by_value<Function, cursor&> {
+            cursor whole = edit();
+            return std::invoke(function, whole);
+        });
+    }
+    template <class Function>
+    detail::result_by_value<Function, cursor&> write(Function&& function) {
+        return write(step{}, function);
+    }
 
     /// A zero value of one of `schema()`'s types, to fill in and then store or use as a key. This is an edit.
     /// The ids that a `schema_builder` returns are not those; one past the schema's throws `std::out_of_range`.

@@ -5,7 +5,8 @@
 
 namespace tenure {
 
-/// An open file whose root is a `T`. One thread may change it at a time; many may read while none does.
+/// An open file whose root is a `T`. Any threads may use it at once through `read` and `write`. The other ways to its
+/// values take no lock: one thread may change it at a time, and many may read while none does.
 template <class T>
 class file : public detail::file_base {
 public:
@@ -20,6 +21,26 @@ public:
     template <class Target>
     [[nodiscard]] guard<Target> edit(const weak<Target>& pointer) {
         return edit(pointer.lock());
+    }
+
+    /// Calls `function(const T&)` while no `write` runs, and returns its result by value.
+    template <class Function>
+    detail::result_by_value<Function, const T&> read(Function&& function) const {
+        const detail::hold beside_readers(opened(), detail::hold::of::reading);
+        return std::invoke(function, **this);
+    }
+    /// Calls `function(guard<T>)` as one transaction, while no other `read` or `write` runs, and returns its result by
+    /// value. Within a `read` it throws `errc::in_transaction`.
+    template <class Function>
+    detail::result_by_value<Function, guard<T>&> write(const step& described, Function&& function) {
+        return write_by(described, [&]() -> detail::result_by_value<Function, guard<T>&> {
+            guard<T> whole = edit();
+            return std::invoke(function, whole);
+        });
+    }
+    template <class Function>
+    detail::result_by_value<Function, guard<T>&> write(Function&& function) {
+        return write(step{}, function);
     }
 
     using file_base::keep_history;
@@ -50,6 +71,12 @@ template <class T, std::derived_from<migration>... Migrations>
 template <class T, std::derived_from<migration>... Migrations>
 [[nodiscard]] file<T> open(const std::filesystem::path& path, migration first, Migrations... others) {
     return open<T>(path, options{}, std::move(first), std::move(others)...);
+}
+
+/// A read-only file that stands still until `refresh` moves it to what another has written since.
+template <class T>
+[[nodiscard]] file<T> follow(const std::filesystem::path& path, const options& settings = {}) {
+    return detail::access::make<file<T>>(detail::opener::follow(path, settings, detail::root_type_of<T>));
 }
 
 /// A file that lasts as long as it is open, unless `backup` writes it out.

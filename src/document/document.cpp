@@ -19,10 +19,17 @@ struct document_parts {
 class document_state : public document_parts, public file_base {
 public:
     document_state(const std::filesystem::path* path, const options& settings, const model_type& of,
-                   std::span<const migration> migrations)
-        : document_parts(of), file_base(open(*this, path, settings, migrations)) {
+                   std::span<const migration> migrations, bool follows)
+        : document_parts(of), file_base(open(*this, path, settings, migrations, follows)) {
         revert();
+        if (opened().stored().following() == nullptr) return;
+        refreshes_ = on_change([this](const changes& /*commits*/) {
+            is_behind_ = is_behind_ || opened().is_refreshing();
+            catch_up();
+        });
     }
+
+    using file_base::opened;
 
     [[nodiscard]] bool keeps_history() const { return opened().keeps_history(); }
 
@@ -40,6 +47,7 @@ public:
     }
 
     bool save(const std::filesystem::path* destination, const step& described) {
+        const hold alone(opened(), hold::of::upkeep);
         is_behind_ = false;
         const engine::saving whole(opened(), destination);
         std::optional<document_walk> state;
@@ -98,14 +106,14 @@ public:
 
 private:
     static std::unique_ptr<engine> open(document_parts& parts, const std::filesystem::path* path,
-                                        const options& settings, std::span<const migration> migrations) {
+                                        const options& settings, std::span<const migration> migrations, bool follows) {
         expected_root root = expect(*parts.type.root);
         root.defers_upgrade = true;
         root.make_new = [&] {
             document_walk state(parts.known, purpose::save);
             return parts.type.build(parts.model.get(), state);
         };
-        return open_engine(path, settings, root, migrations);
+        return follows ? follow_engine(*path, settings, root) : open_engine(path, settings, root, migrations);
     }
 
     bool compare(document_walk& state) {
@@ -121,14 +129,15 @@ private:
         });
     }
 
+    subscription refreshes_;
     document_walk* committing_ = nullptr;
     bool is_behind_ = false;  ///< Whether a step has changed the twin, and not yet the model.
     bool has_dead_cycle_ = false;
 };
 
 document_base::document_base(const std::filesystem::path* path, const options& settings, const model_type& type,
-                             std::span<const migration> migrations)
-    : state_(std::make_unique<document_state>(path, settings, type, migrations)), model_(state_->model.get()) {}
+                             std::span<const migration> migrations, bool follows)
+    : state_(std::make_unique<document_state>(path, settings, type, migrations, follows)), model_(state_->model.get()) {}
 
 document_base::document_base(document_base&& other) noexcept
     : state_(std::move(other.state_)), model_(std::exchange(other.model_, nullptr)) {}
@@ -149,15 +158,47 @@ document_state& document_base::state() const {
 
 bool document_base::save(const step& described) { return state().save(nullptr, described); }
 void document_base::save_as(const std::filesystem::path& path) { state().save(&path, {}); }
+engine& document_base::opened() const { return state().opened(); }
+const file_base& document_base::saved() const { return state(); }
 bool document_base::modified() const { return state().is_modified(); }
-void document_base::revert() { state().revert(); }
+
+void document_base::revert() {
+    const hold alone(opened(), hold::of::upkeep);
+    state_->revert();
+}
+
+bool document_base::refresh() {
+    const hold alone(opened(), hold::of::upkeep);
+    const bool has_changed = state_->refresh();
+    // If the model could not follow within the callback, this tries again and says why.
+    state_->catch_up();
+    return has_changed;
+}
+
+void document_base::write_by(const step& described, const std::function<void()>& change) {
+    const bool is_nested = hold::exists(opened(), hold::of::writing);
+    hold alone(opened(), hold::of::writing);
+    if (is_nested) return change();
+    state_->catch_up();
+    opened().require_editable();
+    try {
+        change();
+        save(described);
+    } catch (...) {
+        if (opened().is_open()) state_->revert();
+        throw;
+    }
+    alone.finish();
+}
 
 bool document_base::undo() {
+    const hold alone(opened(), hold::of::editing);
     if (state().keeps_history() && !state_->accept_if_equal()) save();
     return state_->can_undo() && state_->take_step(history::direction::undo);
 }
 
 bool document_base::redo() {
+    const hold alone(opened(), hold::of::editing);
     return state().can_redo() && state_->accept_if_equal() && state_->take_step(history::direction::redo);
 }
 

@@ -61,7 +61,7 @@ bool erase_if_present(const cursor& map, std::uint32_t entry) {
 
 view cursor::operator*() const {
     const void* value = resolve(place_);
-    return dynamic_access::make_view(*type_, value, place_.id);
+    return dynamic_access::make_view(*type_, value, current_id(place_));
 }
 
 bool cursor::valid() const noexcept { return is_valid(place_); }

@@ -14,7 +14,7 @@ using namespace detail;
 dynamic_file dynamic_access::open(std::unique_ptr<journal> log, image state, const options& settings, schema types) {
     const auto built = std::make_shared<runtime_schema>(std::move(types));
     const runtime_type& holder = built->holder_of(built->described.root());
-    const auto make_zero = [&] { return std::exchange(handle_in(plain_values(holder).fill().get()), nullptr); };
+    const auto make_zero = [&holder] { return std::exchange(handle_in(plain_values(holder).fill().get()), nullptr); };
     return {
         open_engine(std::move(log), std::move(state), settings, {holder.target, {built, &built->described}, make_zero}),
         *built};
@@ -39,6 +39,20 @@ dynamic_file dynamic_file::open(const std::filesystem::path& path, const tenure:
     image state;
     std::unique_ptr<journal> log = journal::open(path, settings, state);
     return dynamic_access::open(std::move(log), std::move(state), settings, types);
+}
+
+dynamic_file dynamic_file::follow(const std::filesystem::path& path, const options& settings) {
+    image state;
+    std::unique_ptr<journal> log = journal::open(path, for_following(settings), state, true);
+    tenure::schema stored = schema_in(state, log->name());
+    return dynamic_access::open(std::move(log), std::move(state), for_following(settings), std::move(stored));
+}
+
+dynamic_file dynamic_file::follow(const std::filesystem::path& path, const tenure::schema& types,
+                                  const options& settings) {
+    image state;
+    std::unique_ptr<journal> log = journal::open(path, for_following(settings), state, true);
+    return dynamic_access::open(std::move(log), std::move(state), for_following(settings), types);
 }
 
 dynamic_file dynamic_file::open_in_memory(const tenure::schema& types, const options& settings) {

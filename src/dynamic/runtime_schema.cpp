@@ -83,8 +83,9 @@ runtime_schema::runtime_schema(schema types)
         if (is_map(types_[id].kind)) {
             runtime_type& item = types_.emplace_back(runtime_type{.types = this, .kind = kind::tuple});
             item.parts = {{element}, {&(*this)[members[1].type]}};
-            element =
-                &lay_out(types_.emplace_back(runtime_type{.types = this, .kind = kind::optional, .parts = {{&item}}}));
+            runtime_type& entry = types_.emplace_back(runtime_type{.types = this, .kind = kind::optional, .parts = {{&item}}});
+            element = &lay_out(entry);
+            entry.set_entry_hooks();
         }
         add_target(types_[id], *element);
     }
@@ -125,9 +126,9 @@ const runtime_type& runtime_schema::lay_out(runtime_type& type) {
 
 void runtime_schema::add_target(runtime_type& handle, const runtime_type& element) {
     const bool is_indexed = is_map(handle.kind), is_shared = may_share(handle.kind);
-    const std::size_t header_bytes = is_indexed ? sizeof(map_block) : is_shared ? sizeof(shared_block) : sizeof(block);
+    const std::size_t own_header_bytes = is_indexed ? sizeof(map_block) : is_shared ? sizeof(shared_block) : sizeof(block);
     handle.element = &element;
-    handle.memory = {element.slot->native, aligned(header_bytes, element.slot->native.alignment),
+    handle.memory = {element.slot->native, aligned(own_header_bytes, element.slot->native.alignment),
                      is_indexed ? &destroy_index : nullptr, false, is_shared};
     handle.target.role = is_shared                ? block_role::shared
                          : holds_one(handle.kind) ? block_role::single

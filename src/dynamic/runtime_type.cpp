@@ -108,6 +108,19 @@ void encode_values(const void* values, std::size_t count, std::byte* slots, cons
     }
 }
 
+void* address_of_part(void* value, std::size_t index, const void* context) noexcept {
+    const runtime_type& type = type_in(context);
+    auto* const start = static_cast<std::byte*>(value);
+    if (shape_of(type.kind) != shape::tagged) return start + type.part_at(index).native_offset;
+    return type.held(start) == &type.parts[index] ? start : nullptr;
+}
+
+void decode_one(void* room, bool& is_made, const void* /*other*/, const std::byte* slot, loader& source, const void* context) {
+    type_in(context).construct(static_cast<std::byte*>(room));
+    is_made = true;
+    type_in(context).decode(static_cast<std::byte*>(room), slot, source);
+}
+
 // A key is the first part of its entry.
 const runtime_type& key_of(const void* entry_context) noexcept {
     return *type_in(entry_context).parts[0].type->parts[0].type;
@@ -199,6 +212,8 @@ void runtime_type::set_slot_hooks() noexcept {
                           !any_part([](auto* one) { return one->encode != nullptr; });
     own_slot.encode = is_plain ? nullptr : &encode_values;
     own_slot.encode_part = &encode_part;
+    if (!is_handle) own_slot.part = &address_of_part;
+    if (is_handle || is_tagged) own_slot.decode = &decode_one;
     if (!is_handle && !any_part([](auto* one) { return one->each_owned != nullptr; })) return;
     own_slot.each_owned = &each_owned;
     own_slot.move = &move_values;
@@ -207,15 +222,24 @@ void runtime_type::set_slot_hooks() noexcept {
         own_slot.target = [](const void* self) noexcept -> const block_type& { return type_in(self).pointee(); };
 }
 
+void runtime_type::set_entry_hooks() noexcept {
+    own_slot.tags = tags::none;
+    own_slot.parts = parts[0].type->part_slots;
+    own_slot.decode = nullptr;
+    own_slot.part = [](void* entry, std::size_t which, const void* context) noexcept -> void* {
+        const part* item = type_in(context).held(as_bytes(entry));
+        return item == nullptr ? nullptr : address_of_part(entry, which, item->type);
+    };
+}
+
 void runtime_type::set_target_hooks() noexcept {
     index = {&memory, [](const void* entry, const void* context) noexcept {
                  return type_in(context).held(as_bytes(entry)) != nullptr;
              }};
-    if (kind == kind::sorted_map) {
-        index.compare = [](const void* left, const void* right, const void* context) noexcept {
-            return key_of(context).compare(as_bytes(left), as_bytes(right));
-        };
-    } else {
+    index.compare = [](const void* left, const void* right, const void* context) noexcept {
+        return key_of(context).compare(as_bytes(left), as_bytes(right));
+    };
+    if (kind != kind::sorted_map) {
         index.hash = [](const void* entry, std::uint64_t seed, const void* context) noexcept {
             return key_of(context).hash(as_bytes(entry), seed);
         };

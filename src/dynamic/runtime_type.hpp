@@ -84,6 +84,8 @@ struct runtime_type {
     /// Give `own_slot` and `target` their functions, once their sizes are known.
     void set_slot_hooks() noexcept;
     void set_target_hooks() noexcept;
+    /// Then, for a map's entry: makes the key and the value its parts, as they are for a C++ type.
+    void set_entry_hooks() noexcept;
 };
 
 /// The `runtime_type` of each type of a schema.

@@ -53,6 +53,7 @@ public:
     bool filled = false;
     bool live = false;        ///< Whether what the values own counts as allocated in the file.
     bool held = false;        ///< Whether a `detached` refers to it.
+    bool has_ended = false;   ///< Whether its `detached` counts as empty, since the `write` that made it is over.
     bool is_outside = false;  ///< Of the history's scope.
     anchor* file = nullptr;   ///< Set if it is or was a `detached`'s, until the file closes.
 

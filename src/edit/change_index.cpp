@@ -87,38 +87,12 @@ bool change_index::slot_changed(const place& where, std::uint32_t stride) {
     return next != splices.end() && next->offset < start + stride;
 }
 
-// Elements shift without their children being told, so the search goes outwards from where each child last was. It
-// corrects every child that it passes, and gives way to one scan of all before it costs more than that.
-void change_index::locate(const entry& host, std::span<const allocation_id> children) const {
-    const slot_type& type = *table_.type_of(host).element;
-    const std::uint32_t count = host.elements->count;
-    const auto look_at = [&](std::uint32_t first, std::uint32_t elements, const block* wanted) {
-        bool is_there = false;
-        each_indexed_child({type, table_.element(host, first), elements}, first,
-                           [&](const block* child, const block_type& of, std::uint32_t index) {
-                               if (of.role != block_role::shared) table_[child->id].position = index;
-                               is_there = is_there || child == wanted;
-                           });
-        return is_there;
-    };
-    std::uint32_t budget = count / 2;
-    for (const allocation_id id : children) {
-        const entry& child = table_[id];
-        const std::uint32_t start = std::min(child.position, count - 1);
-        for (std::uint32_t distance = 0;; ++distance) {
-            if (distance < count - start && look_at(start + distance, 1, child.elements)) break;
-            if (distance < start && look_at(start - distance - 1, 1, child.elements)) break;
-            if (budget-- == 0) return static_cast<void>(look_at(0, count, nullptr));
-        }
-    }
-}
-
 std::vector<run> change_index::suspect_elements(allocation_id id) {
     build();
     if (shared_is_dirty_ && table_.type_of(id).element->each_owned != nullptr) return {{0, table_[id].elements->count}};
     const auto found = dirty_children_.find(id);
     if (found == dirty_children_.end()) return {};
-    locate(table_[id], found->second);
+    table_.locate(table_[id], found->second);
     std::vector<std::uint32_t> indexes;
     for (const allocation_id child : found->second) indexes.push_back(table_[child].position);
     std::ranges::sort(indexes);

@@ -52,8 +52,6 @@ private:
     };
 
     void build();
-    /// Brings the `position` of each of these children up to date.
-    void locate(const entry& host, std::span<const allocation_id> children) const;
     [[nodiscard]] bool was_born(allocation_id id) const noexcept;
     [[nodiscard]] std::uint64_t stride_of(allocation_id id) const noexcept;
 

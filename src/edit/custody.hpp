@@ -24,6 +24,11 @@ public:
         if (is_dropped(value)) keep(value, dropped_);
     }
 
+    /// Makes each `detached` count as empty. Its value is still to be freed.
+    void end_held() noexcept {
+        for (ring* link = held_.next; link != &held_; link = link->next) static_cast<cell&>(*link).has_ended = true;
+    }
+
     [[nodiscard]] bool has_dropped() const noexcept { return !dropped_.alone(); }
     /// `free(cell)` must keep a reference to the cell.
     template <class Free>

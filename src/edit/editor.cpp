@@ -21,9 +21,8 @@ std::unique_ptr<operation::details> details_of(std::span<const run> runs) {
 
 }  // namespace
 
-// An allocation that the file lacks is logged whole at the commit, so it needs no edits.
 void editor::log_values(const site& at, std::size_t removed, const value_span& inserted) {
-    if (!table_[at.id].is_in_file()) return;
+    if (!logs_edits_of(at.id)) return;
     const std::size_t stride = inserted.type.stride;
     std::byte* slots = log_.add(edit_at(at, narrow(removed * stride), narrow(inserted.count * stride)));
     if (inserted.count != 0) encode_slots(inserted.type, inserted.first, inserted.count, slots);
@@ -69,7 +68,7 @@ void editor::revive_detached(cell& value) {
 }
 
 void editor::overwrite_scalar(const site& at, const void* value, std::uint32_t size_bytes) {
-    if (table_[at.id].is_in_file()) encode_scalar(log_.add(edit_at(at, size_bytes, size_bytes)), value, size_bytes);
+    if (logs_edits_of(at.id)) encode_scalar(log_.add(edit_at(at, size_bytes, size_bytes)), value, size_bytes);
     operation& change = record({.what = operation::of::scalar, .at = at, .count = size_bytes});
     std::byte* target = mover_.address_of(at);
     copy_scalar(&change.old_bits, target, size_bytes);
@@ -185,6 +184,11 @@ void editor::insert(block*& handle, std::uint32_t index, incoming values) {
     table_[at.id].elements = handle;
     mover_.fill_gap(change, values.plain);
     record(std::move(change));
+}
+
+void editor::insert(allocation_id id, std::span<const run> runs, incoming values) {
+    mark_inserted(id, runs.front().first);
+    put_in(id, runs, values);
 }
 
 bool editor::continue_append(block* elements, void* value) {
@@ -350,8 +354,7 @@ void editor::invert(const operation& done) {
         case operation::of::insert: return remove(done.at.id, done.runs(single), source_cell(), done.in_was_live);
         case operation::of::remove:
             // A block's capacity never shrinks, so what it once held fits again.
-            mark_inserted(done.at.id, done.at.index);
-            return put_in(done.at.id, done.runs(single), {nullptr, done.out.get(), done.count});
+            return insert(done.at.id, done.runs(single), {nullptr, done.out.get(), done.count});
         case operation::of::permute:
             return permute(done.at.id, std::vector(done.more->swaps.rbegin(), done.more->swaps.rend()));
         case operation::of::enlist: return done.out->live ? retire(*done.out, operation::of::retire) : void();

@@ -52,6 +52,11 @@ public:
 
     [[nodiscard]] std::span<const savepoint> savepoints() const noexcept { return savepoints_; }
     void open_savepoint(bool runs_function) { savepoints_.push_back({stamps_.fresh(), position(), runs_function}); }
+    /// Makes the transaction that has just begun one that repeats another writer's commits. See `ledger`.
+    void begin_mirroring() noexcept {
+        ledger_.begin_mirroring();
+        has_replaced_scope_ = !scope_.is_whole_file();
+    }
     /// Merges the innermost savepoint into the one around it.
     void close_savepoint() noexcept;
     /// Rolls back the savepoint at this depth, and all inside it. Depth 0 is the transaction.
@@ -68,6 +73,8 @@ public:
     /// The quick way to append one plain value, if the savepoint's last edit appended to this block and there is room.
     /// It needs no savepoint of its own: if it throws, it has done nothing.
     bool continue_append(block* elements, void* value);
+    /// Puts elements at these indexes, as they are afterwards, of a block that has room for them.
+    void insert(allocation_id id, std::span<const run> runs, incoming values);
     /// A block that this empties must lose its handle before the commit.
     void remove(allocation_id id, std::span<const run> runs, cell* kept = nullptr);
     /// Has `prepare` remove the dead entries at the end of a map.
@@ -160,6 +167,10 @@ private:
     void roll_back(const mark& to) noexcept;
     void drop_repeats(savepoint& open) noexcept;
     void trim_maps();
+    /// An allocation that the file lacks is logged whole at the commit, and another writer's commits are logged already.
+    [[nodiscard]] bool logs_edits_of(allocation_id id) const noexcept {
+        return table_[id].is_in_file() && !ledger_.is_mirroring();
+    }
 
     void overwrite(const site& at, const slot_type& type, incoming values, cell_ref out, bool keep_live);
     void remove(allocation_id id, std::span<const run> runs, cell_ref out, bool keep_live);

@@ -53,6 +53,7 @@ void editor::roll_back(const mark& to) noexcept {
     ledger_.restore_liveness(to.ledger);
     stamps_.roll_back(to.stamps);
     for (std::size_t at = operations_.size(); at-- > to.operations;) mover_.reverse(operations_[at]);
+    if (!ledger_.lent().empty()) ledger_.lent().recall();
     for (; operations_.size() > to.operations; operations_.pop_back()) {
         if (operations_.back().in) custody_.reconsider(*operations_.back().in);
         if (operations_.back().out) custody_.reconsider(*operations_.back().out);
@@ -89,6 +90,7 @@ change_set editor::prepare() {
 }
 
 void editor::finish(bool keeps_dormant) noexcept {
+    if (!ledger_.lent().empty()) ledger_.lent().settle();
     reset(operations_);
     reset(untrimmed_);
     reset(slots_);

@@ -14,6 +14,8 @@ engine& checked_engine(const place& where) {
     return file;
 }
 
+site site_at(const place& where) noexcept { return where.file->owner->site_at(where); }
+
 block*& handle_at(const place& where) { return *static_cast<block**>(resolve(where)); }
 
 /// A hint that what these values own is about to be freed.
@@ -26,7 +28,7 @@ void prefetch_owned(const engine& file, const value_span& values) noexcept {
 
 void drop_block(const engine::scope& change, const container& whole) {
     block* none = nullptr;
-    change->overwrite(site_of(whole.handle), whole.handle.file->owner->own(whole.type), {&none});
+    change->overwrite(site_at(whole.handle), whole.handle.file->owner->own(whole.type), {&none});
 }
 
 void remove_runs(const engine::scope& change, const container& from, const block* elements, std::span<const run> runs,
@@ -61,7 +63,7 @@ void transfer(const engine::scope& change, const slot_type& type, const site& fr
 
 error empty_error(const cell* held) {
     return {errc::stale_guard, held != nullptr && held->file != nullptr ? held->file->owner->name() : "",
-            "the detached value is empty: it was stored or moved from, or its removal was rolled back"};
+            "the detached value is empty: it was stored or moved from, its removal was rolled back, or its turn is over"};
 }
 
 allocation_id holder_in(cell& holder) noexcept { return (*reinterpret_cast<block**>(holder.values()))->id; }
@@ -75,6 +77,8 @@ bool is_valid(const place& where) noexcept {
     return file != nullptr && file->is_open() && file->find(where) != nullptr;
 }
 
+allocation_id current_id(const place& where) noexcept { return site_at(where).id; }
+
 std::uint64_t element_stamp(anchor* file, allocation_id id, std::uint32_t index) noexcept {
     return file->owner->place_of(id, index).stamp;
 }
@@ -82,9 +86,10 @@ std::uint64_t element_stamp(anchor* file, allocation_id id, std::uint32_t index)
 place alternative_place(const place& sum, std::size_t native_offset) {
     const heap& values = sum.file->owner->values();
     place held = sum;
+    held.id = current_id(sum);
     held.native_offset += static_cast<std::uint32_t>(native_offset);
     held.payload = held.slot_offset += tag_stride;
-    held.stamp = values.stamp_of(values.allocations()[sum.id], sum.index, held.payload);
+    held.stamp = values.stamp_of(values.allocations()[held.id], sum.index, held.payload);
     return held;
 }
 
@@ -97,13 +102,13 @@ void overwrite(const place& where, const slot_type& given, incoming values) {
     const slot_type& type = file.own(given);
     prefetch_owned(file, {type, file.resolve(where), 1});
     engine::scope change(file);
-    change->overwrite(site_of(where), type, values);
+    change->overwrite(site_at(where), type, values);
     change.commit();
 }
 
 cell* exchange(const place& where, const slot_type& given, incoming value) {
     const slot_type& type = engine_of(where).own(given);
-    return detach(where, type, [&](auto& change, cell& out) { change->overwrite(site_of(where), type, value, &out); });
+    return detach(where, type, [&](auto& change, cell& out) { change->overwrite(site_at(where), type, value, &out); });
 }
 
 void require_storable(const container& whole, std::size_t count) {
@@ -119,7 +124,7 @@ place insert(const container& into, std::size_t index, incoming values) {
     engine::scope change(file);
     place first{};
     if (values.count != 0) {
-        if (handle == nullptr) change->give_block(site_of(into.handle), file.own(into.type), values.count);
+        if (handle == nullptr) change->give_block(site_at(into.handle), file.own(into.type), values.count);
         change->insert(handle, position, values);
         first = file.place_of(handle->id, position);
     }
@@ -235,7 +240,7 @@ void refuse_value(const place& anywhere, std::string_view cause) {
     throw error(errc::schema_mismatch, anywhere.file == nullptr ? "" : engine_of(anywhere).name(), cause);
 }
 
-bool is_filled(const cell* held) noexcept { return held != nullptr && held->filled; }
+bool is_filled(const cell* held) noexcept { return held != nullptr && held->filled && !held->has_ended; }
 
 void* detached_value_in(cell* held) { return is_filled(held) ? held->values() : throw empty_error(held); }
 
@@ -253,7 +258,7 @@ cell* make_holder(const place& where, const slot_type& type, void* plain, void* 
         type.move(out.values(), plain, 1, type.native.context);
         out.filled = true;
         change->enlist(out);
-        if (zero != nullptr) transfer(change, *target_type(type).element, site_of(where), {holder_in(out)}, zero);
+        if (zero != nullptr) transfer(change, *target_type(type).element, site_at(where), {holder_in(out)}, zero);
     });
 }
 
@@ -265,8 +270,8 @@ place place_in_holder(const place& anywhere, cell* holder) {
 
 void store_from_holder(const place& where, cell& holder, void* zero) {
     engine::scope change(checked_engine(where));
-    change->refuse_cycle(holder, where.id);
-    transfer(change, *target_type(holder.type()).element, {holder_in(holder)}, site_of(where), zero);
+    change->refuse_cycle(holder, current_id(where));
+    transfer(change, *target_type(holder.type()).element, {holder_in(holder)}, site_at(where), zero);
     change->retire(holder, operation::of::retire);
     change.commit();
 }

@@ -17,17 +17,28 @@ subscription& subscription::operator=(subscription&& other) noexcept {
 
 void subscription::reset() noexcept {
     const std::shared_ptr<detail::observer> ended = std::move(observer_);
-    if (ended && ended->list != nullptr) ended->list->remove(*ended);
+    if (!ended) return;
+    const auto lock = ended->shared_lock->take();
+    if (ended->list != nullptr) ended->list->remove(*ended);
 }
 
 std::exception_ptr subscription::take_exception() noexcept {
-    return observer_ ? std::exchange(observer_->failure, nullptr) : nullptr;
+    if (!observer_) return nullptr;
+    const auto lock = observer_->shared_lock->take();
+    return std::exchange(observer_->failure, nullptr);
 }
 
 std::vector<std::string> changes::paths() const { return commit_.paths(); }
 
 namespace detail {
 namespace {
+
+/// Throws if it is stale.
+place as_it_is_now(place where) {
+    static_cast<void>(resolve(where));
+    where.id = current_id(where);
+    return where;
+}
 
 void append(std::vector<index_range>& ranges, index_range next) {
     if (ranges.empty() || ranges.back().first + ranges.back().inserted < next.first) return ranges.push_back(next);
@@ -70,18 +81,20 @@ std::vector<index_range> ranges_in(change_index& commit, block* elements) {
 
 }  // namespace
 
-bool touches(change_index& commit, const place& where, const slot_type& type) {
-    if (!is_valid(where)) return true;
+bool touches(change_index& commit, const place& given, const slot_type& type) {
+    if (!is_valid(given)) return true;
+    const place where = as_it_is_now(given);
     if (!commit.covers(where)) return false;
     return commit.slot_changed(where, type.stride) || commit.changed_below({type, resolve(where), 1});
 }
 
-bool was_replaced(change_index& commit, const place& where) {
-    static_cast<void>(resolve(where));
+bool was_replaced(change_index& commit, const place& given) {
+    const place where = as_it_is_now(given);
     return commit.covers(where) && !commit.former_blocks(where);
 }
 
-std::vector<index_range> changed_indexes(change_index& commit, const place& where) {
+std::vector<index_range> changed_indexes(change_index& commit, const place& given) {
+    const place where = as_it_is_now(given);
     block* elements = *static_cast<block**>(resolve(where));
     if (!commit.covers(where)) return {};
     const std::size_t count = elements == nullptr ? 0 : elements->count;
@@ -93,7 +106,8 @@ std::vector<index_range> changed_indexes(change_index& commit, const place& wher
     return {{0, count, removed}};
 }
 
-std::vector<const void*> changed_entries(change_index& commit, const place& where) {
+std::vector<const void*> changed_entries(change_index& commit, const place& given) {
+    const place where = as_it_is_now(given);
     block* map = *static_cast<block**>(resolve(where));
     std::vector<const void*> entries;
     if (!commit.covers(where)) return entries;

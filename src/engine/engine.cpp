@@ -6,12 +6,6 @@
 #include <tenure/core/error.hpp>
 
 namespace tenure::detail {
-namespace {
-
-// Any thread may sync, so this cannot be counted among the calls.
-thread_local const engine* syncing_here = nullptr;
-
-}  // namespace
 
 engine::engine(std::unique_ptr<journal>& log, const options& settings, std::shared_ptr<const schema>& types)
     : types_(std::move(types)),
@@ -26,11 +20,27 @@ engine::engine(std::unique_ptr<journal> log, const options& settings, std::share
     heap_.start_stamps_at(anchor_->first_stamp.load(std::memory_order_relaxed));
     first_commit first = fill(heap_);
     own_types_ = own_types(heap_.allocations().type_of(allocation_id::root));
+    if (store_.following() != nullptr) start_following(first);
+    first.unowned.reset();
     if (settings.read_only) return;
-    if (first.needs_backup) store_.back_up_first();
-    first.is_deferred ? store_.defer(std::move(first.obsolete))
-                      : store_.start(std::move(first.rewritten), std::move(first.obsolete));
-    leaks_ = first.leaks;
+    if (!store_.takes_turns() || store_.log()->has_turn()) {
+        if (first.needs_backup) store_.back_up_first();
+        first.is_deferred ? store_.defer(std::move(first.obsolete))
+                          : store_.start(std::move(first.rewritten), std::move(first.obsolete));
+        leaks_ = first.leaks;
+    }
+    if (store_.takes_turns()) start_watching_turns(settings);
+}
+
+engine::~engine() {
+    stop_watching_turns();
+    release_memory();
+}
+
+void engine::stop_watching_turns() noexcept {
+    if (process_.inherited()) return;
+    locks_->has_turn = false;
+    if (locks_->turn_watcher) locks_->turn_watcher->cancel();
 }
 
 engine::saving::saving(engine& file, const std::filesystem::path* destination) : file_(file) {
@@ -38,10 +48,10 @@ engine::saving::saving(engine& file, const std::filesystem::path* destination) :
     file.store_.begin_saving(destination);
 }
 
-bool engine::is_busy() const noexcept { return calls_.load(std::memory_order_relaxed) != 0 || syncing_here == this; }
+bool engine::is_busy() const noexcept { return calls_.load(std::memory_order_relaxed) != 0 || hold::exists(*this, hold::of::beside); }
 
 bool engine::is_in_use() const noexcept {
-    return is_busy() || std::ranges::any_of(editor_.savepoints(), &editor::savepoint::runs_function);
+    return is_busy() || hold::exists(*this) || std::ranges::any_of(editor_.savepoints(), &editor::savepoint::runs_function);
 }
 
 void engine::close() {
@@ -49,11 +59,12 @@ void engine::close() {
     if (observers_.running()) require_idle("close");
     if (is_busy()) return;
     const call closing(*this);
+    stop_watching_turns();
     observers_.clear();
     allow_edits();
     if (in_transaction()) roll_back_to(0);
     history_.set_limits({.steps = 0});
-    if (!store_.is_read_only() && is_open()) {
+    if (!store_.is_read_only() && !store_.takes_turns() && is_open()) {
         try {
             scope last(*this);
             last->free_detached(true);
@@ -82,10 +93,8 @@ void engine::release_memory() noexcept {
 }
 
 void engine::sync() {
-    struct mark {
-        explicit mark(const engine* file) noexcept { syncing_here = file; }
-        ~mark() { syncing_here = nullptr; }
-    } const syncing(this);
+    const hold syncing(*this, hold::of::beside);
+    if (process_.inherited() && !store_.is_scratch()) refuse_closed();
     store_.sync();
 }
 
@@ -96,7 +105,14 @@ void engine::compact() {
 }
 
 void engine::backup(const std::filesystem::path& target) {
-    const call copying(*this);
+    if (process_.inherited()) refuse_closed();
+    if (const std::shared_ptr<journal> log = store_.log_to_back_up()) {
+        // The path may lead to another file by now.
+        if (store_.takes_turns() && !locks_->has_turn) static_cast<void>(hold(*this, hold::of::reading));
+        const hold copying(*this, hold::of::beside);
+        return log->backup(target);
+    }
+    const hold reading_memory(*this, hold::of::inspecting), copying(*this, hold::of::beside);
     require_open();
     if (store_.is_scratch()) require_idle("back up a scratch file");
     store_.backup(target);

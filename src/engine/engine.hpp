@@ -3,9 +3,12 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <tenure/core/hold.hpp>
 
 #include "edit/history.hpp"
 #include "engine/anchor.hpp"
+#include "engine/following.hpp"
+#include "engine/locks.hpp"
 #include "engine/observers.hpp"
 #include "engine/own_types.hpp"
 #include "engine/store.hpp"
@@ -17,6 +20,11 @@ struct first_commit {
     std::vector<allocation_id> rewritten{}, obsolete{};
     std::uint64_t leaks = 0;  ///< For `recovery`.
     bool is_deferred = false, needs_backup = false;
+
+    // For an engine that follows.
+    std::optional<image> unowned{};  ///< What loading left, if the heap has the file's own allocations.
+    std::vector<expired_slot> expired{};
+    std::function<image(image)> convert{};
 };
 
 /// One open file, under guards and cursors alike. It decides when a transaction may begin, and takes each commit from
@@ -79,7 +87,7 @@ public:
     engine(std::unique_ptr<journal> log, const options& settings, std::shared_ptr<const schema> types,
            const std::function<first_commit(heap&)>& fill);
     /// Without `close`, the file is left as after a crash.
-    ~engine() { release_memory(); }
+    ~engine();
 
     /// Rolls back, frees detached values in the file, and syncs. The file is closed even if this throws.
     /// It does nothing if it interrupts another call.
@@ -103,7 +111,13 @@ public:
     /// Null if the place is stale.
     [[nodiscard]] const entry* find(const place& where) const noexcept {
         const entry* host = heap_.allocations().find_live(where.id);
-        return host != nullptr && heap_.stamp_of(*host, where.index, where.payload) == where.stamp ? host : nullptr;
+        return host != nullptr && heap_.stamp_of(*host, where.index, where.payload) == where.stamp ? host : find_renumbered(where);
+    }
+    /// Of a valid place.
+    [[nodiscard]] site site_at(const place& where) const noexcept {
+        site at = site_of(where);
+        if (following_ && following_->copy.has_renumbered()) at.id = find(where)->elements->id;
+        return at;
     }
     /// Throws `errc::stale_guard` or `errc::closed`.
     std::byte* resolve(const place& where) const {
@@ -120,6 +134,8 @@ public:
     void roll_back(std::uint64_t savepoint) noexcept;
     [[nodiscard]] bool in_transaction() const noexcept { return !editor_.savepoints().empty(); }
 
+    /// Throws what an edit would.
+    void require_editable() const;
     /// Around the function of a `modify`.
     void forbid_edits();
     void allow_edits() noexcept { forbids_edits_ = false; }
@@ -145,17 +161,29 @@ public:
     [[nodiscard]] const history& steps() const;
     /// Whether a detached value of this file can go to this place without being cloned.
     [[nodiscard]] bool is_on_side_of(const cell& value, const place& where) const noexcept {
-        return editor_.scope().is_whole_file() || value.is_outside == editor_.is_outside(site_of(where));
+        return editor_.scope().is_whole_file() || value.is_outside == (find(where) != nullptr && editor_.is_outside(site_at(where)));
     }
     bool take_step(history::direction way);
     void subscribe(std::shared_ptr<observer> added) { observers_.add(std::move(added)); }
 
+    /// The caller is alone.
+    bool refresh();
+    /// Whether the observers are hearing of another writer's commits.
+    [[nodiscard]] bool is_refreshing() const noexcept { return following_ && following_->is_refreshing; }
+    /// Gives up the turn if another has asked for it and no `write` is running. The background does this.
+    void offer_turn() noexcept;
+
+    // These three are safe from any thread.
+    [[nodiscard]] bool wait(std::chrono::nanoseconds timeout) const;
     void sync();
-    void compact();
     void backup(const std::filesystem::path& target);
+
+    void compact();
     [[nodiscard]] tenure::recovery recovery() const noexcept { return {leaks_, store_.discarded_bytes()}; }
 
 private:
+    friend class hold;
+
     engine(std::unique_ptr<journal>& log, const options& settings, std::shared_ptr<const schema>& types);
 
     /// Returns how many are around it.
@@ -164,11 +192,31 @@ private:
     void commit_transaction(std::optional<history::direction> taken);
     void roll_back_to(std::size_t depth) noexcept;
     void free_dropped() noexcept;
+    [[nodiscard]] bool is_read_here() const noexcept;
     /// The journal, if an edit of this allocation would be a commit of its own of which nothing else needs to learn.
     [[nodiscard]] journal* direct_way(allocation_id id) noexcept;
 
+    void notify(std::uint64_t first_stamp, std::span<const operation> done) noexcept;
+
+    // In following.cpp.
+    void start_following(first_commit& first);
+    void require_to_follow() const;
+    [[nodiscard]] const entry* find_renumbered(const place& where) const noexcept;
+    /// Runs an update of the mirror as a transaction. These two return whether any value changed.
+    bool mirror_commits(const std::function<bool()>& update);
+    bool reload();
+
+    // In taking_turns.cpp.
+    void start_watching_turns(const options& settings);
+    void refresh_if_behind();
+    void lock_with_turn();
+    /// The caller is alone. False, with the lock given up, if the file has been replaced.
+    bool begin_turn(const std::shared_ptr<disk_file>& locked);
+    void note_turn() noexcept;
+    void end_turn_if_wanted() noexcept;
+
+    void stop_watching_turns() noexcept;
     void release_memory() noexcept;
-    void require_editable() const;
     void require_idle(std::string_view action) const;
     [[noreturn]] void refuse_closed() const;
     [[noreturn]] void refuse_stale() const;
@@ -186,6 +234,11 @@ private:
     std::atomic<unsigned> calls_ = 0;
     bool freeing_dropped_ = false;
     bool forbids_edits_ = false;
+
+    std::unique_ptr<following> following_;
+    options turn_settings_;
+    bool is_in_turn_ = false;  ///< Whether the thread that is alone may edit a file that takes turns.
+    parents_own<file_locks> locks_;
 };
 
 }  // namespace tenure::detail

@@ -84,6 +84,14 @@ std::optional<std::vector<allocation_id>> convert_by_steps(image& state, schema 
     return is_direct ? std::optional(std::move(rewritten)) : std::nullopt;
 }
 
+std::vector<allocation_id> holders_of(std::span<const expired_slot> slots) {
+    std::vector<allocation_id> holders;
+    for (const expired_slot& slot : slots) {
+        if (holders.empty() || holders.back() != slot.holder) holders.push_back(slot.holder);
+    }
+    return holders;
+}
+
 /// Returns the ids that it rewrote.
 std::vector<allocation_id> convert_and_load(heap& into, image& state, const schema& stored, const expected_root& root,
                                             const upgrade_means& means) {
@@ -91,7 +99,7 @@ std::vector<allocation_id> convert_and_load(heap& into, image& state, const sche
     if (stored != *root.types) {
         converted = convert_by_steps(state, stored, *root.types, root.program, means, max_steps, into.name());
     }
-    std::vector<allocation_id> rewritten = into.load(state, root.type, *root.types);
+    std::vector<allocation_id> rewritten = holders_of(into.load(state, root.type, *root.types));
     if (!converted) return into.allocations().live_ids();
     rewritten.insert(rewritten.end(), converted->begin(), converted->end());
     std::ranges::sort(rewritten);
@@ -107,8 +115,8 @@ block* migrate(const migration_step& step, image state, const schema& stored, co
     return step.run(old.allocations()[allocation_id::root].elements);
 }
 
-[[noreturn]] void refuse_upgrade(const schema& stored, const schema& expected, const std::string& file_name) {
-    std::string cause = "its types differ from the program's, which opened it with upgrade::refuse";
+[[noreturn]] void refuse_upgrade(const schema& stored, const schema& expected, const std::string& file_name,
+                                 std::string cause = "its types differ from the program's, which opened it with upgrade::refuse") {
     for (const schema_difference& difference : differences(stored, expected)) cause += "\n  " + to_string(difference);
     throw error(errc::schema_mismatch, file_name, cause);
 }
@@ -139,15 +147,18 @@ first_commit fill(heap& into, image state, const expected_root& root, std::span<
     const std::vector<std::byte> encoded = encode_schema(*root.types);
     into.add_schema(copy_of(encoded));
     if (std::ranges::equal(image_source(state).bytes(allocation_id::schema), encoded)) {
-        std::vector<allocation_id> had_expired = into.load(state, root.type, *root.types);
+        std::vector<expired_slot> expired = into.load(state, root.type, *root.types);
         const std::vector<allocation_id> leaks = ids_in(state);
-        return {std::move(had_expired), leaks, leaks.size()};
+        first_commit first{holders_of(expired), leaks, leaks.size()};
+        first.unowned = std::move(state);
+        first.expired = std::move(expired);
+        return first;
     }
     if (!is_empty(state)) {
         if (settings.upgrade == upgrade::refuse)
             refuse_upgrade(schema_in(state, into.name()), *root.types, into.name());
         first_commit first = upgraded(into, std::move(state), root, means_of(steps, settings));
-        first.is_deferred = root.defers_upgrade;
+        first.is_deferred = root.defers_upgrade && !settings.take_turns;
         first.needs_backup = settings.upgrade == upgrade::keep_backup;
         return first;
     }
@@ -155,7 +166,38 @@ first_commit fill(heap& into, image state, const expected_root& root, std::span<
     return {into.allocations().live_ids()};
 }
 
+/// For an engine that follows, and finds that the file's types have changed.
+std::function<image(image)> converter(expected_root root, const options& settings, const std::string& file_name) {
+    root.make_new = nullptr;
+    return [root, settings, file_name](image state) {
+        if (!settings.read_only) {
+            refuse_upgrade(schema_in(state, file_name), *root.types, file_name, "another writer has changed its types");
+        }
+        heap converted(file_name);
+        fill(converted, std::move(state), root, {}, settings);
+        return converted.encoded();
+    };
+}
+
+/// A file that takes turns needs its first one now, if it is to be created or upgraded.
+void take_first_turn(journal& log, image& state, const options& settings, const schema& types) {
+    if (std::ranges::equal(image_source(state).bytes(allocation_id::schema), encode_schema(types))) return;
+    const auto deadline = lock_deadline(settings);
+    for (;;) {
+        const std::shared_ptr<disk_file> locked = log.await_lock(deadline);
+        log.following()->reload(state = image());
+        if (log.begin_turn(locked)) return;
+        locked->unlock();
+        if (log.following()->disk() == locked) report_change(*locked);
+    }
+}
+
 }  // namespace
+
+options for_following(options settings) noexcept {
+    settings.read_only = true;
+    return settings;
+}
 
 expected_root expect(const root_type& root) {
     const auto found = std::make_shared<const described>(describe(root.describe));
@@ -164,8 +206,13 @@ expected_root expect(const root_type& root) {
 
 std::unique_ptr<engine> open_engine(std::unique_ptr<journal> log, image state, const options& settings,
                                     const expected_root& root, std::span<const migration_step* const> steps) {
-    return std::make_unique<engine>(std::move(log), settings, root.types,
-                                    [&](heap& into) { return fill(into, std::move(state), root, steps, settings); });
+    const bool follows = log && log->following() != nullptr;
+    if (follows && !settings.read_only) take_first_turn(*log, state, settings, *root.types);
+    return std::make_unique<engine>(std::move(log), settings, root.types, [&](heap& into) {
+        first_commit first = fill(into, std::move(state), root, steps, settings);
+        if (follows) first.convert = converter(root, settings, into.name());
+        return first;
+    });
 }
 
 std::unique_ptr<engine> open_engine(const std::filesystem::path* path, const options& settings,
@@ -176,6 +223,17 @@ std::unique_ptr<engine> open_engine(const std::filesystem::path* path, const opt
     std::unique_ptr<journal> log =
         path != nullptr ? journal::open(*path, settings, state) : journal::in_memory(settings);
     return open_engine(std::move(log), std::move(state), settings, root, steps);
+}
+
+std::unique_ptr<engine> follow_engine(const std::filesystem::path& path, const options& settings,
+                                      const expected_root& root) {
+    image state;
+    std::unique_ptr<journal> log = journal::open(path, for_following(settings), state, true);
+    return open_engine(std::move(log), std::move(state), for_following(settings), root);
+}
+
+file_base opener::follow(const std::filesystem::path& path, const options& settings, const root_type& root) {
+    return file_base(follow_engine(path, settings, expect(root)));
 }
 
 file_base opener::open(const std::filesystem::path* path, const options& settings, const root_type& root,

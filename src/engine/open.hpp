@@ -17,6 +17,7 @@ struct expected_root {
 };
 
 expected_root expect(const root_type& root);
+options for_following(options settings) noexcept;
 
 /// Loads `state`, which is what `log` replayed. An empty one starts anew, and one with other types is upgraded.
 std::unique_ptr<engine> open_engine(std::unique_ptr<journal> log, image state, const options& settings,
@@ -24,5 +25,7 @@ std::unique_ptr<engine> open_engine(std::unique_ptr<journal> log, image state, c
 /// The same from the start. Without a `path`, the file is in memory.
 std::unique_ptr<engine> open_engine(const std::filesystem::path* path, const options& settings,
                                     const expected_root& root, std::span<const migration> migrations);
+std::unique_ptr<engine> follow_engine(const std::filesystem::path& path, const options& settings,
+                                      const expected_root& root);
 
 }  // namespace tenure::detail

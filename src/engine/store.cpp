@@ -1,5 +1,7 @@
 #include "engine/store.hpp"
 
+#include <tenure/core/error.hpp>
+
 namespace tenure::detail {
 
 void store::start_writing() {
@@ -25,8 +27,17 @@ void store::start(std::vector<allocation_id> rewritten, std::vector<allocation_i
     thin_maps();
 }
 
+void store::resume(const std::vector<allocation_id>& leaks) {
+    start_writing();
+    commit({.freed = leaks});
+}
+
 void store::begin_saving(const std::filesystem::path* destination) {
-    destination_ = destination != nullptr && !journal_->is_at(*destination) ? destination : nullptr;
+    const bool moves = destination != nullptr && !journal_->is_at(*destination);
+    if (moves && following_ != nullptr) {
+        throw error(errc::read_only, heap_.name(), "one that follows a file or takes turns cannot move to another; use backup");
+    }
+    destination_ = moves ? destination : nullptr;
     writes_whole_ = destination_ != nullptr || deferred_;
 }
 
@@ -39,23 +50,28 @@ void store::commit_whole() {
         start_writing();
         thinned_.commit(*journal_, {.created = table_.live_ids(), .freed = obsolete});
     }
+    const std::lock_guard lock(switching_);
     deferred_.reset();
     end_saving();
 }
 
 void store::move_to(const std::filesystem::path& destination) {
     options writable = settings_;
-    writable.read_only = false;
-    std::unique_ptr<journal> next = journal_->continue_in(destination, writable, table_.live_ids(), table_);
+    writable.read_only = writable.take_turns = false;
+    std::shared_ptr<journal> next = journal_->continue_in(destination, writable, table_.live_ids(), table_);
     next->start_writing(thinned_);
     std::string name = next->name();
 
     // The commit stands, and nothing from here on may fail it.
     thinned_.forget();
     heap_.rename(std::move(name));
-    settings_ = writable;
+    {
+        const std::lock_guard lock(switching_);
+        settings_ = writable;
+        journal_.swap(next);
+    }
     try {
-        std::exchange(journal_, std::move(next))->close(journal::source_is::ahead);
+        next->close(journal::source_is::ahead);
     } catch (const std::exception&) {
         // The old file is as after a crash, and the new one has all that it had.
     }
@@ -70,7 +86,15 @@ void store::thin_maps() noexcept {
 }
 
 void store::sync() const {
-    if (journal_) journal_->sync();
+    std::unique_lock lock(switching_);
+    const std::shared_ptr<journal> log = journal_;
+    lock.unlock();
+    if (log) log->sync();
+}
+
+std::shared_ptr<journal> store::log_to_back_up() const {
+    const std::lock_guard lock(switching_);
+    return is_read_only() || deferred_ ? nullptr : journal_;
 }
 
 void store::compact() {
@@ -88,7 +112,7 @@ void store::backup(const std::filesystem::path& target) const {
 void store::close() {
     if (!journal_) return;
     if (deferred_) return journal_->close(journal::source_is::ahead);
-    if (!is_read_only() && !journal_->inherited()) thin_maps();
+    if (!is_read_only() && !journal_->inherited() && (!takes_turns_ || journal_->has_turn())) thin_maps();
     journal_->close();
 }
 

@@ -9,6 +9,9 @@ namespace tenure::detail {
 void engine::require_editable() const {
     if (in_transaction() && !forbids_edits_) return;
     if (!is_open() || observers_.running() || forbids_edits_) require_idle("edit");
+    if (store_.takes_turns() && !is_in_turn_) {
+        throw error(errc::read_only, name(), "the file takes turns with other writers, so only write may edit it");
+    }
     store_.require_writable();
 }
 
@@ -60,6 +63,11 @@ void engine::commit_transaction(std::optional<history::direction> taken) {
     change_set changes;
     std::optional<boundary::sides> new_sides;
     try {
+        // Another writer would take its allocations for leaks.
+        if (store_.takes_turns()) {
+            editor_.detached().end_held();
+            editor_.free_detached(true);
+        }
         changes = editor_.prepare();
         if (editor_.has_replaced_scope()) new_sides = editor_.sides_for(editor_.scope());
         store_.commit(changes);
@@ -78,13 +86,16 @@ void engine::commit_transaction(std::optional<history::direction> taken) {
         history_.revise();
     }
     if (new_sides) editor_.set_scope(editor_.scope(), *new_sides);
-    if (observers_.any() && std::ranges::any_of(done, &operation::is_edit)) {
-        change_index index(anchor_, heap_.allocations(), *types_, first_stamp, done);
-        observers_.notify(index);
-    }
+    notify(first_stamp, done);
     editor_.finish(history_.is_on() && history_.keep(done, changes));
     // A callback may have dropped a detached value.
     free_dropped();
+}
+
+void engine::notify(std::uint64_t first_stamp, std::span<const operation> done) noexcept {
+    if (!observers_.any() || std::ranges::none_of(done, &operation::is_edit)) return;
+    change_index index(anchor_, heap_.allocations(), *types_, first_stamp, done);
+    observers_.notify(index);
 }
 
 journal* engine::direct_way(allocation_id id) noexcept {
@@ -96,14 +107,15 @@ journal* engine::direct_way(allocation_id id) noexcept {
 void engine::overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes) {
     const call editing(*this);
     std::byte* target = resolve(where);
-    if (journal* log = direct_way(where.id)) {
+    // A file whose ids can change under a guard never goes this way.
+    if (journal* log = following_ ? nullptr : direct_way(where.id)) {
         editor_.overwrite_scalar_alone(site_of(where), target, value, size_bytes,
                                        [log](const change_set& changes) { log->commit_ahead(changes); });
         history_.revise();
         return log->clean();
     }
     scope change(*this);
-    change->overwrite_scalar(site_of(where), value, size_bytes);
+    change->overwrite_scalar(site_at(where), value, size_bytes);
     change.commit();
 }
 
@@ -137,15 +149,20 @@ void engine::free_dropped() noexcept {
     freeing_dropped_ = false;
 }
 
+bool engine::is_read_here() const noexcept { return hold::exists(*this, hold::of::reading); }
+
 void engine::drop(cell& value) noexcept {
-    const bool is_nested = is_busy();
+    // A `write` may have returned it, to a thread that now holds no lock.
+    const hold alone(*this, hold::of::dropping);
+    const bool is_nested = is_busy() || is_read_here();
     const call dropping(*this);
     editor_.detached().let_go(value);
     if (!is_nested) free_dropped();
 }
 
 bool engine::give_up(cell& value) noexcept {
-    if (in_transaction() || history_.is_on() || is_busy()) return false;
+    const hold alone(*this, hold::of::dropping);
+    if (in_transaction() || history_.is_on() || is_busy() || is_read_here()) return false;
     try {
         scope freeing(*this);
         freeing->retire(value, operation::of::drop);

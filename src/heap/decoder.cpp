@@ -98,16 +98,16 @@ public:
         return target;
     }
 
-    /// Once all owners are loaded: the allocations with weak slots whose targets had none.
-    std::vector<allocation_id> holders_of_expired() {
-        std::vector<allocation_id> holders;
+    /// Once all owners are loaded: the weak slots whose targets had none.
+    std::vector<expired_slot> expired_slots() {
+        std::vector<expired_slot> expired;
         for (const early_slot& slot : early_) {
             const entry* known = table_.find_live(slot.target);
             if (known != nullptr && &table_.type_of(*known) != slot.type)
                 refuse_at(slot.holder, slot.offset_bytes, other_type);
-            if (known == nullptr && (holders.empty() || holders.back() != slot.holder)) holders.push_back(slot.holder);
+            if (known == nullptr) expired.push_back({slot.holder, slot.offset_bytes, slot.target});
         }
-        return holders;
+        return expired;
     }
 
     // Decoding only notices that something is wrong. The survey says what, so this and `tenure check` always agree.
@@ -180,12 +180,12 @@ private:
 
 }  // namespace
 
-std::vector<allocation_id> load_image(image& state, const block_type& root, const schema& types,
+std::vector<expired_slot> load_image(image& state, const block_type& root, const schema& types,
                                       const std::string& file_name, table& into, ledger& owners) {
     image_loader loading(state, types, file_name, into, owners);
     loading.take(allocation_id::root, root, allocation_id::none);
     loading.fill_pending();
-    return loading.holders_of_expired();
+    return loading.expired_slots();
 }
 
 }  // namespace tenure::detail

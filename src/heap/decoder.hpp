@@ -33,8 +33,15 @@ protected:
     std::unordered_map<allocation_id, std::pair<block*, const block_type*>> promised_;
 };
 
+/// A weak slot that holds an id in the file, and none in memory.
+struct expired_slot {
+    allocation_id holder;
+    std::uint32_t offset_bytes;
+    allocation_id target;
+};
+
 /// The work of `heap::load`.
-std::vector<allocation_id> load_image(image& state, const block_type& root, const schema& types,
+std::vector<expired_slot> load_image(image& state, const block_type& root, const schema& types,
                                       const std::string& file_name, table& into, ledger& owners);
 
 }  // namespace tenure::detail

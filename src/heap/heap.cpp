@@ -1,17 +1,15 @@
 #include "heap/heap.hpp"
 
-#include "heap/decoder.hpp"
-
 namespace tenure::detail {
 
 heap::heap(std::string name, bool debug)
     : name_(std::move(name)), table_(!debug), quarantine_(debug ? std::make_unique<quarantine>(table_) : nullptr) {}
 
-std::vector<allocation_id> heap::load(image& state, const block_type& root, const schema& types) {
+std::vector<expired_slot> heap::load(image& state, const block_type& root, const schema& types) {
     table_.trust_below(state.trusted());
-    std::vector<allocation_id> changed = load_image(state, root, types, name_, table_, ledger_);
+    std::vector<expired_slot> expired = load_image(state, root, types, name_, table_, ledger_);
     table_.list_free_ids();
-    return changed;
+    return expired;
 }
 
 void heap::plant(block* root, const block_type& type) {

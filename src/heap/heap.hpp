@@ -5,6 +5,7 @@
 #include <tenure/core/place.hpp>
 #include <tenure/schema.hpp>
 
+#include "heap/decoder.hpp"
 #include "heap/ledger.hpp"
 #include "heap/quarantine.hpp"
 #include "memory/image.hpp"
@@ -25,8 +26,8 @@ public:
     void start_stamps_at(std::uint64_t first) noexcept { stamps_.start_at(first); }
     /// Decodes an image that has these types. It takes each allocation that the root reaches, so what remains are the
     /// schema and the leaks. Throws as `loader::refuse` does.
-    /// Returns the allocations that had expired weak slots. The file needs them anew before any id is reused.
-    [[nodiscard]] std::vector<allocation_id> load(image& state, const block_type& root, const schema& types);
+    /// The file needs the holders of the expired slots anew before any id is reused.
+    [[nodiscard]] std::vector<expired_slot> load(image& state, const block_type& root, const schema& types);
     /// Takes a plain value as the root. It owns the block even if this throws.
     void plant(block* root, const block_type& type);
     void add_schema(unique_bytes encoded);
@@ -49,6 +50,7 @@ public:
 
 private:
     friend class editor;
+    friend class mirror;
 
     std::string name_;
     table table_;

@@ -43,7 +43,7 @@ entry& ledger::install(allocation_id id, block* elements, const block_type& type
 allocation_id ledger::create(block* elements, const block_type& type, const destination& to) {
     require_storable_size(type, elements->count, file_name_);
     events_.make_room();
-    entry& added = enter(allocation_id::none, elements, type, to.parent);
+    entry& added = enter(is_mirroring_ ? elements->id : allocation_id::none, elements, type, to.parent);
     added.is_outside = to.is_outside;
     if (type.role != block_role::shared) added.position = to.index;
     events_.add(elements->id, event::created);
@@ -193,6 +193,7 @@ void ledger::finish() noexcept {
     reset(freed_);
     reset(pending_);
     postponed_.clear();
+    is_mirroring_ = false;
 }
 
 void ledger::clear() noexcept {

@@ -6,6 +6,7 @@
 
 #include "heap/cycles.hpp"
 #include "heap/event_list.hpp"
+#include "heap/loans.hpp"
 #include "heap/ownership.hpp"
 #include "heap/stamps.hpp"
 #include "heap/table.hpp"
@@ -39,6 +40,12 @@ public:
     void suspect_cycles(const value_span& values);
     /// For live values that have moved.
     void reparent(const value_span& values, allocation_id parent, std::uint32_t first_index = 0) noexcept;
+
+    /// From now until `finish`, the values come from another writer's commits: a new block has its id already, and one
+    /// with a live id is a stand-in. All retaining must then come before all releasing.
+    void begin_mirroring() noexcept { is_mirroring_ = true; }
+    [[nodiscard]] bool is_mirroring() const noexcept { return is_mirroring_; }
+    [[nodiscard]] loans& lent() noexcept { return loans_; }
 
     /// Gives a block a free id, without a look at its elements.
     allocation_id create(block* elements, const block_type& type, const destination& to);
@@ -104,8 +111,12 @@ private:
     std::vector<allocation_id> pending_;    ///< Of a walk.
     std::vector<allocation_id> postponed_;  ///< Shared targets that `release` left live without an owner.
     cycle_breaker cycles_;
+    loans loans_{table_};
+    bool is_mirroring_ = false;
 };
 
+/// Throws `errc::corrupt`, for commits that do not fit what a follower has. Reloading tells whether they are damaged.
+[[noreturn]] void refuse_commits(std::string_view file_name);
 [[noreturn]] void refuse_foreign(const block_type& type, std::string_view file_name);
 [[noreturn]] void refuse_both_sides(const block_type& type, std::string_view file_name);
 [[noreturn]] void refuse_size(const block_type& type, std::uint64_t count, std::string_view file_name);

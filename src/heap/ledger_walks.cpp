@@ -15,6 +15,10 @@ void refuse_size(const block_type& type, std::uint64_t count, std::string_view f
                             count, max_allocation_bytes));
 }
 
+void refuse_commits(std::string_view file_name) {
+    throw error(errc::corrupt, file_name, "the new commits do not fit the state before them");
+}
+
 void refuse_foreign(const block_type& type, std::string_view file_name) {
     throw error(errc::foreign_value, file_name,
                 fmt::format("another open file holds this {}; store a tenure::clone of it", type.name(type)));
@@ -55,6 +59,9 @@ void ledger::retain_child(block*& handle, const block_type& type, const destinat
         put_on_side(handle->id, to.is_outside);
         table_[handle->id].parent = to.parent;
         known->position = to.index;
+    } else if (is_mirroring_ && table_.find_live(handle->id) != nullptr) {
+        if (!loans_.lend(handle, to.parent, to.index)) refuse_commits(file_name_);
+        return;
     } else if (handle->count != 0) {
         create(handle, type, to);
     } else {
@@ -128,10 +135,11 @@ void ledger::end_dead(allocation_id target) {
 }
 
 void ledger::release_children(const value_span& values) {
-    const auto release_one = [this](block* child, const block_type& type) {
+    const auto release_one = [this](block*& child, const block_type& type) {
         require_unfreed(child, "double free");
         const allocation_id id = child->id;
         if (type.role == block_role::shared && !(unshare(id) && table_[id].is_live())) return;
+        if (!loans_.empty() && loans_.hand_over(child)) return;
         end(id);
         if (type.element->each_owned != nullptr) pending_.push_back(id);
     };

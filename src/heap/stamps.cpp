@@ -29,6 +29,17 @@ std::uint64_t stamps::marked(const entry& known, std::uint32_t index, std::uint3
     return stamp;
 }
 
+std::vector<std::uint64_t> stamps::all_of(const entry& known) const {
+    std::vector<std::uint64_t> all{known.stamp};
+    if (known.marks == 0) return all;
+    const marks& found = marks_[known.marks - 1];
+    for (const shift& one : found.shifts) all.push_back(one.stamp);
+    for (const auto& chunk : found.elements) all.insert(all.end(), chunk.begin(), chunk.end());
+    for (const auto& [where, stamp] : found.alternatives) all.push_back(stamp);
+    std::erase_if(all, [&](std::uint64_t stamp) { return stamp < known.stamp; });
+    return all;
+}
+
 stamps::marks& stamps::marks_of(allocation_id id) {
     entry& known = table_[id];
     if (known.marks == 0 && first_free_ != 0) {

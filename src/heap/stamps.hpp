@@ -28,6 +28,9 @@ public:
         return known.marks == 0 ? known.stamp : marked(known, index, payload);
     }
 
+    /// All that any of its places has. No other allocation has one of them.
+    [[nodiscard]] std::vector<std::uint64_t> all_of(const entry& known) const;
+
     /// Each of these makes guards stale, within a transaction.
     void mark_reborn(allocation_id id);
     void mark_shifted(allocation_id id, std::uint32_t first_index);

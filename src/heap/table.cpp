@@ -3,6 +3,8 @@
 #include <array>
 #include <cstring>
 
+#include "heap/ownership.hpp"
+
 namespace tenure::detail {
 namespace {
 
@@ -28,14 +30,14 @@ void encode_slots(const slot_type& type, const void* values, std::size_t count, 
 
 void table::list_free_ids() noexcept {
     if (!reuse_ids_) return;
-    allocation_id* link = &first_free_;
+    allocation_id previous = allocation_id::none;
     entries_.for_each([&](allocation_id id, entry& known) {
         if (static_cast<std::uint32_t>(id) != next_unused_) return;
         ++next_unused_;
         if (known.state != life::free) return;
-        *link = id;
+        (previous == allocation_id::none ? first_free_ : (*this)[previous].next_free) = id;
         known.next_free = allocation_id::none;
-        link = &known.next_free;
+        known.parent = std::exchange(previous, id);
     });
 }
 
@@ -59,12 +61,25 @@ std::uint16_t table::number_of(const block_type& type) {
     return recent = found->second;
 }
 
+bool table::is_listed_when_free(allocation_id id) const noexcept {
+    return reuse_ids_ && id > allocation_id::root && static_cast<std::uint32_t>(id) < next_unused_;
+}
+
+void table::unlist(allocation_id id) noexcept {
+    const entry& unused = (*this)[id];
+    if (id == first_free_) {
+        first_free_ = unused.next_free;
+        return;
+    }
+    (*this)[unused.parent].next_free = unused.next_free;
+    if (unused.next_free != allocation_id::none) (*this)[unused.next_free].parent = unused.parent;
+}
+
 entry* table::add(allocation_id id, block* elements, const block_type& type) {
     if (id > allocation_id{last_id} || types_.size() > UINT16_MAX) return nullptr;
     const std::uint16_t number = number_of(type);
-    if (id == allocation_id::none && first_free_ != allocation_id::none) {
-        id = std::exchange(first_free_, (*this)[first_free_].next_free);
-    }
+    if (id == allocation_id::none) id = first_free_;
+    if (is_listed_when_free(id)) unlist(id);
     while (id == allocation_id::none) {
         if (next_unused_ > last_id) return nullptr;
         if (entries_[allocation_id{next_unused_}].state == life::free) id = allocation_id{next_unused_};
@@ -80,7 +95,49 @@ void table::remove(allocation_id id) noexcept {
     assert(known.state == life::dormant);
     // The type stays, so that a use of a freed id can be reported by name.
     known = {.type = known.type};
-    if (reuse_ids_ && static_cast<std::uint32_t>(id) < next_unused_) known.next_free = std::exchange(first_free_, id);
+    if (!is_listed_when_free(id)) return;
+    if (first_free_ != allocation_id::none) (*this)[first_free_].parent = id;
+    known.next_free = std::exchange(first_free_, id);
+}
+
+void table::renumber(allocation_id from, allocation_id to) {
+    entry& moved = entries_[to];
+    assert(moved.state == life::free);
+    if (is_listed_when_free(to)) unlist(to);
+    moved = (*this)[from];
+    moved.elements->id = to;
+    (*this)[from].state = life::dormant;
+    remove(from);
+    if (!moved.is_live()) return;
+    each_child(elements_of(moved.elements, type_of(moved)), [&](const block* child, const block_type& type) {
+        if (type.role != block_role::shared) (*this)[child->id].parent = to;
+    });
+}
+
+// Elements shift without their children being told, so the search goes outwards from where each child last was. It
+// corrects every child that it passes, and gives way to one scan of all before it costs more than that.
+void table::locate(const entry& host, std::span<const allocation_id> children) const noexcept {
+    const slot_type& type = *type_of(host).element;
+    const std::uint32_t count = host.elements->count;
+    const auto look_at = [&](std::uint32_t first, std::uint32_t elements, const block* wanted) {
+        bool is_there = false;
+        each_indexed_child({type, element(host, first), elements}, first,
+                           [&](const block* child, const block_type& of, std::uint32_t index) {
+                               if (of.role != block_role::shared) (*this)[child->id].position = index;
+                               is_there = is_there || child == wanted;
+                           });
+        return is_there;
+    };
+    std::uint32_t budget = count / 2;
+    for (const allocation_id id : children) {
+        const entry& child = (*this)[id];
+        const std::uint32_t start = std::min(child.position, count - 1);
+        for (std::uint32_t distance = 0;; ++distance) {
+            if (distance < count - start && look_at(start + distance, 1, child.elements)) break;
+            if (distance < start && look_at(start - distance - 1, 1, child.elements)) break;
+            if (budget-- == 0) return static_cast<void>(look_at(0, count, nullptr));
+        }
+    }
 }
 
 void table::set_live(entry& known, bool live) noexcept {

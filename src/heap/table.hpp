@@ -38,6 +38,7 @@ struct entry {
     block* elements = nullptr;
     std::uint64_t stamp = 0;                     ///< Of when it last came to life.
     allocation_id parent = allocation_id::none;  ///< None for the root, a shared target or the top of a detached value.
+                                                 ///< Of a free entry but the first: the one before it in their list.
     std::uint32_t marks = 0;  ///< Names its marks in `stamps`. Zero until a guard into it goes stale.
     union {
         std::uint32_t shares = 0;  ///< Of a shared target: its owners in the file.
@@ -109,12 +110,17 @@ public:
 
     /// While loading: ids below `limit` may come in any order. After it, `list_free_ids`.
     void trust_below(std::uint64_t limit) noexcept { entries_.trust_below(limit); }
+    [[nodiscard]] std::uint64_t trusted() const noexcept { return entries_.trusted(); }
     void list_free_ids() noexcept;
 
     /// Gives the block a dormant entry, under `id` or, for none, under a free id. Returns null past a limit.
     entry* add(allocation_id id, block* elements, const block_type& type);
     /// Frees a dormant entry.
     void remove(allocation_id id) noexcept;
+    /// Moves an entry to a free id. It cannot fail if that id was ever in use.
+    void renumber(allocation_id from, allocation_id to);
+    /// Brings the `position` of each of these children of `host` up to date.
+    void locate(const entry& host, std::span<const allocation_id> children) const noexcept;
 
     /// These keep the census: every change of liveness or length goes through them.
     void set_live(entry& known, bool live) noexcept;
@@ -140,6 +146,8 @@ private:
     };
 
     std::uint16_t number_of(const block_type& type);
+    [[nodiscard]] bool is_listed_when_free(allocation_id id) const noexcept;
+    void unlist(allocation_id id) noexcept;
 
     id_table<entry> entries_;
     allocation_id first_free_ = allocation_id::none;

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <tenure/core/reports.hpp>
 #include <utility>
 
 namespace tenure::detail {
@@ -18,6 +22,16 @@ struct file_identity {
     std::uint64_t inode = 0;
     std::uint32_t permissions = 0666;
     std::optional<std::uint32_t> group{};  ///< That the permissions speak of. None for a file in memory.
+
+    [[nodiscard]] bool is_same_file(const file_identity& other) const noexcept {
+        return device == other.device && inode == other.inode;
+    }
+};
+
+/// How the writer's lock is asked for.
+struct lock_terms {
+    std::chrono::steady_clock::time_point deadline{};  ///< It is tried at least once.
+    bool takes_turns = false;                          ///< Whether others are told that it will be given up on request.
 };
 
 /// One open file. Failures throw `errc::disk_full` or `errc::io`. Several threads may call it at once.
@@ -58,29 +72,63 @@ public:
     /// Renames a staged file onto its target, atomically.
     virtual void publish() = 0;
 
-    /// Tells the writer, until this file is closed, that the log is being read from `position` on. It may only rise.
-    virtual void pin(std::uint64_t position) = 0;
-    /// The lowest position that any reader has pinned, or `no_pin`.
-    [[nodiscard]] virtual std::uint64_t lowest_pin() noexcept = 0;
+    /// Takes the writer's lock, after those who asked earlier. Throws `errc::locked` at the deadline.
+    virtual void lock(const lock_terms& terms) = 0;
+    virtual void unlock() noexcept = 0;
+    /// Whether another file waits in `lock`.
+    [[nodiscard]] virtual bool is_lock_wanted() noexcept = 0;
+    /// Who else has the lock.
+    [[nodiscard]] virtual tenure::writer other_writer() = 0;
+
+    /// The lowest position of any `log_pin`, through this file or another, or `no_pin`.
+    [[nodiscard]] std::uint64_t lowest_pin() noexcept;
 
 private:
+    friend class log_pin;
+
+    /// Shows other files this one's lowest pin, which may be `no_pin`.
+    virtual void show_pin(std::uint64_t position) = 0;
+    [[nodiscard]] virtual std::uint64_t lowest_pin_of_others() noexcept = 0;
     /// Zero only at the end of the file.
     virtual std::size_t read_some(std::uint64_t offset, std::span<std::byte> out) = 0;
 
     std::string name_;
+    std::mutex pinning_;
+    std::multiset<std::uint64_t> pins_;
 };
 
-/// Both kinds of writing take the writer's lock, or throw `errc::locked`.
+/// While it lives, no writer reuses the log from its position on. The file outlives it.
+class log_pin {
+public:
+    log_pin(disk_file& disk, std::uint64_t position);
+    log_pin(const log_pin&) = delete;
+    log_pin& operator=(const log_pin&) = delete;
+    ~log_pin() { move_to(disk_file::no_pin); }
+
+    void raise_to(std::uint64_t position) noexcept { move_to(position); }
+
+private:
+    void move_to(std::uint64_t position) noexcept;
+
+    disk_file& disk_;
+    std::multiset<std::uint64_t>::iterator own_;
+};
+
 enum class open_mode { read, write, write_or_create };
 
 class file_system {
 public:
-    /// `permissions` are as in `options`, here and below.
-    virtual std::unique_ptr<disk_file> open(const std::filesystem::path& path, open_mode mode,
-                                            std::filesystem::perms permissions) = 0;
-    std::unique_ptr<disk_file> open(const std::filesystem::path& path, open_mode mode) {
-        return open(path, mode, std::filesystem::perms::unknown);
-    }
+    /// `permissions` are as in `options`, here and below. It takes no lock.
+    virtual std::unique_ptr<disk_file> open_unlocked(const std::filesystem::path& path, open_mode mode,
+                                                     std::filesystem::perms permissions) = 0;
+    /// The same, and for either kind of writing takes the writer's lock on the file that the path then leads to.
+    std::unique_ptr<disk_file> open(const std::filesystem::path& path, open_mode mode,
+                                    std::filesystem::perms permissions = std::filesystem::perms::unknown,
+                                    const lock_terms& terms = {});
+    /// The device and inode of the file that the path leads to, if any.
+    virtual std::optional<file_identity> find(const std::filesystem::path& path) = 0;
+    /// A path that leads to the same place whatever the working folder.
+    virtual std::filesystem::path absolute(const std::filesystem::path& path) { return path; }
     /// A new, empty file that `publish` will put in the place of `target`, whose writer's lock it holds meanwhile.
     /// `original` is the file being copied. It is refused as a target, and the copy grants nothing that it does not.
     virtual std::unique_ptr<disk_file> stage(const std::filesystem::path& target, const file_identity& original,

@@ -36,10 +36,15 @@ public:
     void sync() override {}
     void sync_name() override {}
     void publish() override {}
-    void pin(std::uint64_t) override {}
-    std::uint64_t lowest_pin() noexcept override { return no_pin; }
+    void lock(const lock_terms&) override {}
+    void unlock() noexcept override {}
+    bool is_lock_wanted() noexcept override { return false; }
+    tenure::writer other_writer() override { return writer::none; }
 
 private:
+    void show_pin(std::uint64_t) override {}
+    std::uint64_t lowest_pin_of_others() noexcept override { return no_pin; }
+
     static constexpr std::size_t chunk_bytes = 16 << 10;
     using chunk = std::array<std::byte, chunk_bytes>;
 

@@ -24,24 +24,6 @@
 namespace tenure::detail {
 namespace {
 
-constexpr off_t writer_byte = 0;
-constexpr off_t first_pin_byte = 1;
-constexpr off_t to_the_end = 0;
-
-struct flock byte_range(short type, off_t start, off_t length) {
-    struct flock range {};
-    range.l_type = type;
-    range.l_whence = SEEK_SET;
-    range.l_start = start;
-    range.l_len = length;
-    return range;
-}
-
-bool set_lock(int file, short type, off_t start, off_t length) {
-    auto range = byte_range(type, start, length);
-    return ::fcntl(file, F_OFD_SETLK, &range) == 0;
-}
-
 using std::filesystem::perms;
 
 mode_t mode_of(perms permissions) {
@@ -96,7 +78,7 @@ int allocate_holes(int file, std::uint64_t offset, std::uint64_t end) {
 posix_file::~posix_file() {
     if (!staged_name_.empty()) ::unlinkat(folder_.number(), staged_name_.c_str(), 0);
     // Closing is not enough while a child that is just being spawned still has a copy of the descriptor.
-    if (file_.number() >= 0) set_lock(file_.number(), F_UNLCK, 0, to_the_end);
+    if (file_.number() >= 0) drop_locks();
 }
 
 void posix_file::fail(std::string_view action, int number) const {
@@ -145,26 +127,11 @@ void posix_file::set_permissions(mode_t permissions) {
 }
 
 void posix_file::open(const std::filesystem::path& path, open_mode mode, perms permissions) {
-    for (int attempt = 0; attempt < 8; ++attempt) {
-        open_or_create(path, mode, permissions);
-        const struct stat opened = status();
-        if (S_ISDIR(opened.st_mode)) fail("open", EISDIR);
-        if (!S_ISREG(opened.st_mode)) throw error(errc::not_a_tenure_file, name(), "not a regular file");
-        if (mode == open_mode::read) return;
-
-        lock_for_writing();
-        // A backup may have replaced the file between the opening and the locking. Some file systems never give
-        // the two the same number, hence the limit.
-        struct stat named {};
-        if (::stat(path.c_str(), &named) == 0 && named.st_dev == opened.st_dev && named.st_ino == opened.st_ino) break;
-    }
-    open_folder_of(path);
-}
-
-void posix_file::lock_for_writing() {
-    if (set_lock(file_.number(), F_WRLCK, writer_byte, 1)) return;
-    if (errno == EAGAIN || errno == EACCES) throw error(errc::locked, name(), "the file is already open for writing");
-    fail("lock", errno);
+    open_or_create(path, mode, permissions);
+    const struct stat opened = status();
+    if (S_ISDIR(opened.st_mode)) fail("open", EISDIR);
+    if (!S_ISREG(opened.st_mode)) throw error(errc::not_a_tenure_file, name(), "not a regular file");
+    if (mode != open_mode::read) open_folder_of(path);
 }
 
 std::string posix_file::open_folder_of(const std::filesystem::path& path) {
@@ -202,12 +169,12 @@ void posix_file::stage(const std::filesystem::path& target, const file_identity&
 
     if (replaced_) {
         const file_identity old = replaced_->identity();
-        if (old.device == original.device && old.inode == original.inode) {
+        if (old.is_same_file(original)) {
             throw error(errc::locked, name(), "a file cannot be replaced by a copy of itself; give another name");
         }
         create_staged(unique_number, S_IRUSR | S_IWUSR);
         // Only root may keep the owner. Others may keep the group, if they are in it.
-        for (const uid_t owner : {replaced_->status().st_uid, ::geteuid()}) {
+        for (const uid_t owner : {static_cast<posix_file&>(*replaced_).status().st_uid, ::geteuid()}) {
             if (::fchown(file_.number(), owner, *old.group) == 0) break;
         }
         const gid_t group = status().st_gid;
@@ -219,13 +186,10 @@ void posix_file::stage(const std::filesystem::path& target, const file_identity&
         create_staged(unique_number, most_for_copy(original, group) & asked);
         if (permissions != perms::unknown) set_permissions(most_for_copy(original, group) & asked);
     }
-    lock_for_writing();
+    lock({});
 }
 
-void posix_file::lock_target() {
-    replaced_ = std::make_unique<posix_file>(name());
-    replaced_->open(target_, open_mode::write, perms::unknown);
-}
+void posix_file::lock_target() { replaced_ = posix_file_system().open(target_, open_mode::write); }
 
 void posix_file::publish() {
     const auto rename_with = [this](unsigned flags) {
@@ -323,25 +287,6 @@ void posix_file::sync_name() {
     // EBADF: we may search the folder, but not open it. EINVAL: the file system has no such operation.
     if (errno == EBADF && ::syncfs(file_.number()) == 0) return;
     if (errno != EINVAL) fail("sync its folder", errno);
-}
-
-void posix_file::pin(std::uint64_t position) {
-    const auto below = static_cast<off_t>(position);
-    if (!set_lock(file_.number(), F_RDLCK, first_pin_byte + below, to_the_end) ||
-        (below > 0 && !set_lock(file_.number(), F_UNLCK, first_pin_byte, below))) {
-        fail("lock", errno);
-    }
-}
-
-std::uint64_t posix_file::lowest_pin() noexcept {
-    // The system names any one lock in the way, so ask again below it until none is left.
-    for (std::uint64_t lowest = no_pin;;) {
-        auto range = byte_range(F_WRLCK, first_pin_byte, lowest == no_pin ? to_the_end : static_cast<off_t>(lowest));
-        if (::fcntl(file_.number(), F_OFD_GETLK, &range) != 0) return 0;
-        if (range.l_type == F_UNLCK) return lowest;
-        if (range.l_start <= first_pin_byte) return 0;
-        lowest = static_cast<std::uint64_t>(range.l_start - first_pin_byte);
-    }
 }
 
 }  // namespace tenure::detail

@@ -10,7 +10,7 @@
 namespace tenure::detail {
 
 /// A file on Linux. Its locks are open file description locks, so they belong to the inode and hold within one
-/// process too: the writer's on byte 0, and each reader's from byte 1 + its pin on.
+/// process too. They are in posix_locks.cpp.
 class posix_file final : public disk_file {
 public:
     using disk_file::disk_file;
@@ -30,10 +30,14 @@ public:
     void sync() override;
     void sync_name() override;
     void publish() override;
-    void pin(std::uint64_t position) override;
-    std::uint64_t lowest_pin() noexcept override;
+    void lock(const lock_terms& terms) override;
+    void unlock() noexcept override;
+    bool is_lock_wanted() noexcept override;
+    tenure::writer other_writer() override;
 
 private:
+    void show_pin(std::uint64_t position) override;
+    std::uint64_t lowest_pin_of_others() noexcept override;
     std::size_t read_some(std::uint64_t offset, std::span<std::byte> out) override;
     std::size_t write_some(std::uint64_t offset, std::span<const std::byte> bytes) override;
 
@@ -45,7 +49,8 @@ private:
     void open_or_create(const std::filesystem::path& path, open_mode mode, std::filesystem::perms permissions);
     void create_staged(std::uint64_t unique_number, mode_t permissions);
     void set_permissions(mode_t permissions);
-    void lock_for_writing();
+    [[nodiscard]] bool try_lock(bool takes_turns);
+    void drop_locks() noexcept;
     void lock_target();
     /// Returns the file's name in that folder.
     std::string open_folder_of(const std::filesystem::path& path);
@@ -56,7 +61,7 @@ private:
 
     std::filesystem::path target_;
     std::string staged_name_, target_name_;
-    std::unique_ptr<posix_file> replaced_;
+    std::unique_ptr<disk_file> replaced_;
 };
 
 }  // namespace tenure::detail

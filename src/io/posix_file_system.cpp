@@ -16,11 +16,22 @@ std::unique_ptr<posix_file> file_named(const std::filesystem::path& path) {
 }
 
 class posix_files final : public file_system {
-    std::unique_ptr<disk_file> open(const std::filesystem::path& path, open_mode mode,
+    std::unique_ptr<disk_file> open_unlocked(const std::filesystem::path& path, open_mode mode,
                                     std::filesystem::perms permissions) override {
         auto file = file_named(path);
         file->open(path, mode, permissions);
         return file;
+    }
+
+    std::optional<file_identity> find(const std::filesystem::path& path) override {
+        struct stat named {};
+        if (::stat(path.c_str(), &named) != 0) return std::nullopt;
+        return file_identity{named.st_dev, named.st_ino};
+    }
+
+    std::filesystem::path absolute(const std::filesystem::path& path) override {
+        std::error_code no_working_folder;
+        return std::filesystem::absolute(path, no_working_folder);
     }
 
     std::unique_ptr<disk_file> stage(const std::filesystem::path& target, const file_identity& original,

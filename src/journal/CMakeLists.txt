@@ -1,2 +1,3 @@
-target_sources(tenure PRIVATE assembler.cpp journal.cpp piece_table.cpp recorder.cpp replay.cpp rope.cpp salvage.cpp
-                              spare_keeper.cpp stretches.cpp writer.cpp)
+target_sources(tenure PRIVATE assembler.cpp batch.cpp copies.cpp follower.cpp journal.cpp log_contents.cpp
+                              piece_table.cpp recorder.cpp replay.cpp rope.cpp salvage.cpp spare_keeper.cpp stretches.cpp
+                              turns.cpp writer.cpp)

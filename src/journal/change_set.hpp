@@ -35,6 +35,8 @@ public:
     virtual void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept = 0;
     /// A hint that these will soon be read.
     virtual void prefetch(std::span<const allocation_id> /*ids*/) const noexcept {}
+    /// Whether reading it now costs no more than its size.
+    [[nodiscard]] virtual bool has_at_hand(allocation_id /*id*/) const noexcept { return true; }
 
 protected:
     ~contents() = default;

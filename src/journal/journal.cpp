@@ -1,15 +1,10 @@
 #include "journal/journal.hpp"
 
-#include <atomic>
-#include <mutex>
 #include <tenure/core/error.hpp>
 #include <utility>
-#include <vector>
 
-#include "journal/image_contents.hpp"
+#include "journal/journal_parts.hpp"
 #include "journal/replay.hpp"
-#include "journal/spare_keeper.hpp"
-#include "journal/writer.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -19,62 +14,20 @@ std::uint64_t reclaimable_bytes(std::uint64_t file_bytes, const piece_table& pie
     return file_bytes - std::min(file_bytes, kept + 4 * std::uint64_t{setting.alignment_bytes});
 }
 
-/// Returns the copy, still locked.
-std::unique_ptr<disk_file> write_copy(const std::filesystem::path& target, environment setting,
-                                      const file_identity& original, std::filesystem::perms permissions,
-                                      std::span<const allocation_id> ids, const contents& source) {
-    setting.background_turn = nullptr;
-    auto staged = setting.files->stage(target, original, permissions);
-    journal_writer writer(*staged, {}, piece_table(), setting, durability::process, source);
-    spare_keeper spares(*staged, writer, source);
-    writer.commit({.created = ids});
-    // Ahead of the sync, since the file gets its name only after that.
-    spares.renew_synced();
-    // This syncs. Without that, a power cut could leave the new name on a file whose contents never arrived.
-    writer.finish();
-    staged->publish();
-    // Without this, a power cut could bring the old target back after we returned.
-    staged->sync_name();
-    return staged;
-}
-
 }  // namespace
 
-struct journal::parts {
-    options settings;
-    environment setting;
-    std::string name;
-    file_identity identity;      ///< At opening.
-    std::filesystem::path path;  ///< Absolute, for a read-only journal to look at its file again.
-    bool background = true;
-    bool in_memory = false;
-    bool closed = false;
+sync_ticket::sync_ticket(gate& writer_in_use, syncer& syncing) noexcept
+    : writer_in_use_(&writer_in_use), syncer_(&syncing), position_(syncing.committed_position()) {
+    writer_in_use.enter();
+}
 
-    std::unique_ptr<disk_file> disk;
-    recovered_log recovered;
-    piece_table pieces;  ///< Until the writer takes it.
-    std::optional<journal_writer> writer;
-    std::optional<spare_keeper> spares;  ///< Beside the writer, unless the file is in memory.
-    std::mutex closing;                  ///< Keeps the writer alive during another thread's `sync`.
-    tenure::stats last_stats;
+sync_ticket::~sync_ticket() {
+    if (writer_in_use_ != nullptr) writer_in_use_->leave();
+}
 
-    parts* next_inherited = nullptr;
-
-    /// As it is now, if the path leads to this file.
-    [[nodiscard]] std::optional<file_identity> identity_at(const std::filesystem::path& named) const {
-        try {
-            const file_identity found = setting.files->open(named, open_mode::read)->identity();
-            if (found.device == identity.device && found.inode == identity.inode) return found;
-        } catch (const error&) {
-            // Nothing is there, or it is closed to us.
-        }
-        return std::nullopt;
-    }
-    /// The file's permissions may have been narrowed since it was opened.
-    [[nodiscard]] file_identity present_identity() const {
-        return disk ? disk->identity() : identity_at(path).value_or(identity);
-    }
-};
+void sync_ticket::await() const {
+    if (syncer_ != nullptr) syncer_->share_sync(position_);
+}
 
 journal::journal(const options& settings) : parts_(std::make_unique<parts>()) {
     parts_->settings = settings;
@@ -100,34 +53,33 @@ void journal::read(std::unique_ptr<disk_file> disk, image* state) {
     log_reader log(*self.disk, self.settings.read_only);
     piece_table pieces = replay(log, state);
     self.recovered = std::move(log.log());
+    self.discarded_bytes = self.recovered.discarded_bytes;
     self.last_stats = {.file_bytes = self.recovered.file_bytes,
                        .reclaimable_bytes = reclaimable_bytes(self.recovered.file_bytes, pieces, self.setting)};
     if (!self.settings.read_only) self.pieces = std::move(pieces);
 }
 
-std::unique_ptr<journal> journal::open(const std::filesystem::path& path, const options& settings, image& state) {
+std::unique_ptr<journal> journal::open(const std::filesystem::path& path, const options& settings, image& state,
+                                       bool follows) {
     std::unique_ptr<journal> opened(new journal(settings));
     parts& self = *opened->parts_;
+    file_system& files = *self.setting.files;
     const open_mode writing = settings.create ? open_mode::write_or_create : open_mode::write;
-    opened->read(self.setting.files->open(path, settings.read_only ? open_mode::read : writing, settings.permissions),
-                 &state);
+    const open_mode mode = settings.read_only ? open_mode::read : writing;
+    if (follows || (settings.take_turns && !settings.read_only)) {
+        self.name = self.followed.emplace(files, path, mode, settings.permissions).disk()->name();
+        const recovered_log found = self.followed->reload(state);
+        self.discarded_bytes = found.discarded_bytes;
+        self.last_stats.file_bytes = found.file_bytes;
+        return opened;
+    }
+    opened->read(files.open(path, mode, settings.permissions, {lock_deadline(settings)}), &state);
     if (settings.read_only) {
-        std::error_code no_working_folder;
-        self.path = std::filesystem::absolute(path, no_working_folder);
+        self.path = files.absolute(path);
         self.disk.reset();
     }
     return opened;
 }
-
-std::unique_ptr<journal> journal::continue_in(const std::filesystem::path& target, const options& settings,
-                                              std::span<const allocation_id> ids, const contents& source) const {
-    std::unique_ptr<journal> next(new journal(settings));
-    next->read(write_copy(target, next->parts_->setting, parts_->present_identity(), settings.permissions, ids, source),
-               nullptr);
-    return next;
-}
-
-bool journal::is_at(const std::filesystem::path& path) const { return !parts_->in_memory && parts_->identity_at(path); }
 
 std::unique_ptr<journal> journal::in_memory(const options& settings) {
     std::unique_ptr<journal> opened(new journal(settings));
@@ -147,11 +99,12 @@ std::unique_ptr<journal> journal::in_memory(const options& settings) {
 void journal::start_writing(const contents& source) {
     parts& self = *parts_;
     if (self.settings.read_only || self.writer) return;
+    const shut changing(self.in_use);
     self.writer.emplace(*self.disk, self.recovered, std::move(self.pieces), self.setting, self.settings.durability,
                         source);
     if (!self.in_memory) self.spares.emplace(*self.disk, *self.writer, source);
     self.recovered.extents = {};
-    if (self.background) self.writer->log().syncing().start_thread(self.settings.sync_interval);
+    if (self.background) self.writer->log().syncing().start_background(self.settings.sync_interval);
 }
 
 void journal::require_open() const {
@@ -169,7 +122,7 @@ void journal::require_writable() const {
 
 void journal::commit_ahead(const change_set& changes) {
     require_writable();
-    parts_->writer->commit(changes);
+    parts_->writer->commit(changes, defers_syncs_);
 }
 
 void journal::clean() noexcept {
@@ -184,9 +137,15 @@ void journal::prefetch(allocation_id id) const noexcept {
 
 void journal::sync() {
     if (inherited()) require_open();
-    const std::lock_guard lock(parts_->closing);
+    const entered using_writer(parts_->in_use);
     require_open();
-    if (parts_->writer) parts_->writer->log().syncing().run_round(false);
+    if (parts_->turn_failure) std::rethrow_exception(parts_->turn_failure);
+    if (parts_->writer) parts_->writer->log().syncing().share_round();
+}
+
+sync_ticket journal::ticket() {
+    if (parts_->settings.durability != durability::power || !parts_->writer || inherited()) return {};
+    return {parts_->in_use, parts_->writer->log().syncing()};
 }
 
 void journal::compact() {
@@ -198,57 +157,52 @@ void journal::compact() {
     parts_->writer->log().syncing().sync_log();
 }
 
-void journal::backup(const std::filesystem::path& target) {
-    require_open();
-    if (!parts_->writer) require_writable();
-    image state;
-    log_reader committed(*parts_->disk, parts_->writer->log().committed_header());
-    replay(committed, &state);
-    const image_contents source(state);
-    backup(target, source.ids(), source);
-}
-
-void journal::backup(const std::filesystem::path& target, std::span<const allocation_id> ids,
-                     const contents& source) const {
-    require_open();
-    write_copy(target, parts_->setting, parts_->present_identity(), parts_->settings.permissions, ids, source);
-}
-
 void journal::close(source_is state) {
     if (inherited()) return;
     parts& self = *parts_;
-    const std::lock_guard lock(self.closing);
+    const shut closing(self.in_use);
     self.closed = true;
-    std::exception_ptr failure;
+    std::exception_ptr failure = std::exchange(self.turn_failure, nullptr);
     try {
-        if (self.writer) self.writer->finish(state == source_is::exact);
-        if (self.spares && state == source_is::exact) self.spares->finish();
+        // Restating everything would keep those who wait for a turn waiting, and then make them reload.
+        const bool is_exact = state == source_is::exact;
+        if (self.writer) self.writer->finish(is_exact && !(self.followed && self.disk->is_lock_wanted()));
+        if (self.spares && is_exact) self.spares->finish();
     } catch (...) {
         failure = std::current_exception();
     }
-    self.last_stats = stats();
-    self.spares.reset();
-    self.writer.reset();
-    self.disk.reset();
+    self.last_stats = self.stats();
+    stop_writing();
+    if (self.followed) self.followed->close();
     if (failure) std::rethrow_exception(failure);
+}
+
+void journal::stop_writing() noexcept {
+    parts_->spares.reset();
+    parts_->writer.reset();
+    // A backup or the follower may keep the file open.
+    if (parts_->disk) std::exchange(parts_->disk, nullptr)->unlock();
 }
 
 const std::string& journal::name() const noexcept { return parts_->name; }
 
-tenure::stats journal::stats() const noexcept {
-    auto& writer = parts_->writer;
-    if (!writer) return parts_->last_stats;
+tenure::stats journal::parts::stats() noexcept {
+    if (!writer) return last_stats;
     const std::uint64_t file_bytes = writer->log().space().file_bytes();
-    const std::uint64_t spare_bytes = parts_->spares ? parts_->spares->written_bytes() : 0;
-    return {file_bytes, writer->journal_bytes(), writer->log().written_bytes() + spare_bytes,
-            reclaimable_bytes(file_bytes, writer->pieces(), parts_->setting)};
+    const std::uint64_t spare_bytes = spares ? spares->written_bytes() : 0;
+    return {file_bytes, last_stats.journal_bytes + writer->journal_bytes(),
+            last_stats.written_bytes + writer->log().written_bytes() + spare_bytes,
+            reclaimable_bytes(file_bytes, writer->pieces(), setting)};
 }
 
-std::uint64_t journal::discarded_bytes() const noexcept { return parts_->recovered.discarded_bytes; }
-
-void write_file(const std::filesystem::path& target, const options& settings, std::span<const allocation_id> ids,
-                const contents& source, const file_identity& original) {
-    write_copy(target, environment::of(settings), original, settings.permissions, ids, source);
+tenure::stats journal::stats() const {
+    if (inherited()) return parts_->stats();
+    const entered using_writer(parts_->in_use);
+    tenure::stats found = parts_->stats();
+    if (parts_->followed && !parts_->writer && !parts_->closed) found.file_bytes = parts_->followed->disk()->size();
+    return found;
 }
+
+std::uint64_t journal::discarded_bytes() const noexcept { return parts_->discarded_bytes; }
 
 }  // namespace tenure::detail

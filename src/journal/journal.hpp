@@ -6,20 +6,44 @@
 #include <tenure/core/options.hpp>
 #include <tenure/core/reports.hpp>
 
+#include "core/gate.hpp"
 #include "io/disk.hpp"
 #include "io/fork.hpp"
 #include "journal/change_set.hpp"
+#include "journal/follower.hpp"
 #include "memory/image.hpp"
 
 namespace tenure::detail {
 
+class syncer;
+
+/// Keeps a journal's writer from ending, so that a thread can wait for a sync without holding anything else.
+class sync_ticket {
+public:
+    sync_ticket() = default;
+    sync_ticket(gate& writer_in_use, syncer& syncing) noexcept;
+    sync_ticket(const sync_ticket&) = delete;
+    sync_ticket& operator=(const sync_ticket&) = delete;
+    ~sync_ticket();
+
+    /// Returns once all that was committed before the ticket is on the disk. Throws `errc::io`.
+    void await() const;
+
+private:
+    gate* writer_in_use_ = nullptr;
+    syncer* syncer_ = nullptr;
+    std::uint64_t position_ = 0;
+};
+
 /// A file as numbered allocations of bytes that change in atomic commits. It knows nothing of types.
-/// One thread calls it at a time, except for `sync`.
+/// One thread calls it at a time, except where a function says otherwise.
 class journal {
 public:
     /// Takes the writer's lock (unless `read_only`) and replays the log into `state`. It changes no byte of an
-    /// existing file, so the caller may still refuse what it finds. A read-only journal keeps nothing open.
-    static std::unique_ptr<journal> open(const std::filesystem::path& path, const options& settings, image& state);
+    /// existing file, so the caller may still refuse what it finds. A read-only journal keeps nothing open, unless it
+    /// `follows`. One that takes turns follows too, and has no lock yet.
+    static std::unique_ptr<journal> open(const std::filesystem::path& path, const options& settings, image& state,
+                                         bool follows = false);
     static std::unique_ptr<journal> in_memory(const options& settings);
 
     /// Without `close`, this writes nothing more: the file is left as after a crash.
@@ -43,10 +67,14 @@ public:
     void prefetch(allocation_id id) const noexcept;
     /// Safe from any thread, also against `close`.
     void sync();
+    /// While this is set, a commit under `durability::power` leaves its sync to a `ticket`.
+    void defer_syncs(bool defers) noexcept { defers_syncs_ = defers; }
+    /// One that waits for nothing, unless this is a writer under `durability::power`.
+    [[nodiscard]] sync_ticket ticket();
     /// Only while `source` holds nothing uncommitted.
     void compact();
-    /// Writes the committed state to a new file that replaces `target` atomically. It never reads `source`, so it
-    /// works during a transaction.
+    /// Writes the committed state to a new file that replaces `target` atomically. It reads the log and never
+    /// `source`, so it is safe from any thread and holds none up.
     void backup(const std::filesystem::path& target);
     /// The same from memory, for a read-only journal, which no longer has its file.
     void backup(const std::filesystem::path& target, std::span<const allocation_id> ids, const contents& source) const;
@@ -63,6 +91,20 @@ public:
     /// this throws.
     void close(source_is state = source_is::exact);
 
+    /// Null unless it follows or takes turns.
+    [[nodiscard]] follower* following() const noexcept;
+
+    // A turn runs from `begin_turn` and `start_writing` to `end_turn`.
+    /// Waits for the writer's lock, and returns the file on which it has it. Safe beside all but another such call.
+    [[nodiscard]] std::shared_ptr<disk_file> await_lock(std::chrono::steady_clock::time_point deadline);
+    /// Once all of the log is read. False if the follower is lost, or follows another file than `locked`.
+    [[nodiscard]] bool begin_turn(const std::shared_ptr<disk_file>& locked);
+    /// Syncs and unlocks. If the sync fails, there is no further turn. It never reads `source`.
+    void end_turn() noexcept;
+    [[nodiscard]] bool has_turn() const noexcept;
+    /// During a turn. Safe from any thread.
+    [[nodiscard]] bool is_turn_wanted() const noexcept;
+
     /// Throws `errc::read_only`, `errc::closed` or, after a failed write or sync, `errc::io`.
     void require_writable() const;
     /// Whether this process is a fork of the one that opened the file. Cheap enough for every use of a guard.
@@ -70,7 +112,7 @@ public:
 
     /// The file's name for messages.
     [[nodiscard]] const std::string& name() const noexcept;
-    [[nodiscard]] tenure::stats stats() const noexcept;
+    [[nodiscard]] tenure::stats stats() const;
     [[nodiscard]] std::uint64_t discarded_bytes() const noexcept;
 
 private:
@@ -79,10 +121,17 @@ private:
     /// Replays a file that is open.
     void read(std::unique_ptr<disk_file> disk, image* state);
     void require_open() const;
+    void stop_writing() noexcept;
 
     process_mark process_;
+    bool defers_syncs_ = false;
     std::unique_ptr<parts> parts_;
 };
+
+/// When a wait of so long ends. It takes any duration.
+std::chrono::steady_clock::time_point deadline_after(std::chrono::nanoseconds timeout) noexcept;
+/// When a writer with these options, that asks now, stops waiting for the lock.
+std::chrono::steady_clock::time_point lock_deadline(const options& settings) noexcept;
 
 /// Writes these allocations as a new, compact, closed file that replaces `target` atomically.
 /// Throws `errc::locked` if `target` has a writer, or is the `original` that they come from.

@@ -107,6 +107,14 @@ void piece_table::apply(const record& change, std::uint64_t extent) {
     if (change.kind == record_kind::splice) replace(change, *found, inherited_extent(change.id, change.offset_bytes));
 }
 
+std::vector<allocation_id> piece_table::ids() const {
+    std::vector<allocation_id> present;
+    entries_.for_each([&](allocation_id id, const entry& found) {
+        if (found.place != absent) present.push_back(id);
+    });
+    return present;
+}
+
 std::size_t piece_table::piece_count(allocation_id id) const noexcept {
     return entries_.find(id)->place == scattered ? scattered_.find(id)->second.run_count() : 1;
 }

@@ -48,6 +48,8 @@ public:
         const entry* found = entries_.find(id);
         return found == nullptr ? 0 : found->size_bytes;
     }
+    /// Ascending.
+    [[nodiscard]] std::vector<allocation_id> ids() const;
     [[nodiscard]] std::size_t piece_count(allocation_id id) const noexcept;
     /// The extent that bytes spliced in at this offset would depend on: that of the byte before, or else the first.
     [[nodiscard]] std::uint64_t inherited_extent(allocation_id id, std::uint32_t offset_bytes) const noexcept;
@@ -55,6 +57,8 @@ public:
     [[nodiscard]] std::vector<rope::run> pieces_of(allocation_id id) const;
     /// An allocation that is empty or has unknown bytes, if there is one. Between commits none may be.
     [[nodiscard]] std::optional<allocation_id> find_incomplete() const;
+    /// The same without the search, and without a look at empty ones.
+    [[nodiscard]] bool has_unknown_bytes() const noexcept { return unknown_.live_bytes != 0; }
 
     /// About what it takes to restate everything.
     [[nodiscard]] std::uint64_t live_bytes() const noexcept { return live_bytes_; }

@@ -99,10 +99,10 @@ void journal_writer::repair_pieces() {
     pieces_sound_ = true;
 }
 
-void journal_writer::commit(const change_set& changes) {
+void journal_writer::commit(const change_set& changes, bool leaves_sync) {
     repair_pieces();
     const std::uint64_t position = log_.position(), live_bytes = pieces_.live_bytes();
-    append(plan_for(changes), durability_ == durability::power, [&](recorder& records) { records.add(changes); });
+    append(plan_for(changes), durability_ == durability::power && !leaves_sync, [&](recorder& records) { records.add(changes); });
     last_commit_bytes_ = log_.position() - position;
     last_garbage_bytes_ = std::max(last_commit_bytes_ + live_bytes, pieces_.live_bytes()) - pieces_.live_bytes();
     journal_bytes_ += last_commit_bytes_;
@@ -242,6 +242,13 @@ void journal_writer::compact() {
     repair_pieces();
     shrink();
     space_.wipe_unused();
+}
+
+piece_table journal_writer::hand_over() {
+    repair_pieces();
+    retire_dead_extents();
+    log_.syncing().run_round(false);
+    return std::move(pieces_);
 }
 
 void journal_writer::finish(bool may_restate) {

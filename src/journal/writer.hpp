@@ -13,14 +13,16 @@ public:
     journal_writer(disk_file& disk, const recovered_log& log, piece_table pieces, const environment& setting,
                    durability level, const contents& source);
 
-    /// All or nothing.
-    void commit(const change_set& changes);
+    /// All or nothing. Under `durability::power` it syncs, unless the caller will.
+    void commit(const change_set& changes, bool leaves_sync = false);
     /// In proportion to the last commit. It keeps a failure to itself.
     void clean() noexcept;
     /// Shrinks the file, and leaves nothing in it that was erased, unless a reader needs that.
     void compact();
     /// Syncs, and if it `may_restate` from the source, leaves a file of at most about twice the live bytes.
     void finish(bool may_restate = true);
+    /// Syncs, and gives up its piece table, for a follower to go on with. It never reads the source.
+    [[nodiscard]] piece_table hand_over();
 
     [[nodiscard]] log_writer& log() noexcept { return log_; }
     [[nodiscard]] const piece_table& pieces() const noexcept { return pieces_; }

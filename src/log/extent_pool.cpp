@@ -120,6 +120,13 @@ extent_start extent_pool::start() const noexcept {
     return extents_[retired_count_].start;
 }
 
+std::vector<extent_start> extent_pool::live_extents() const {
+    const std::lock_guard lock(mutex_);
+    std::vector<extent_start> live;
+    for (std::size_t at = retired_count_; at < extents_.size(); ++at) live.push_back(extents_[at].start);
+    return live;
+}
+
 std::uint64_t extent_pool::releasable_bytes() const noexcept {
     const std::uint64_t pin = disk_.lowest_pin();
     const std::lock_guard lock(mutex_);

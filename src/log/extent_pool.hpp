@@ -47,6 +47,7 @@ public:
     void release_before(std::uint64_t position) noexcept;
 
     [[nodiscard]] extent_start start() const noexcept;
+    [[nodiscard]] std::vector<extent_start> live_extents() const;
     /// What the next sync would free: nothing while a reader needs the oldest of it.
     [[nodiscard]] std::uint64_t releasable_bytes() const noexcept;
 

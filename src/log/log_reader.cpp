@@ -4,15 +4,13 @@
 
 #include <algorithm>
 #include <tenure/core/error.hpp>
+#include <utility>
 
 namespace tenure::detail {
-namespace {
 
 frame_reader frames_from(disk_file& disk, const header& fields, log_cursor from) {
     return from.position == 0 ? frame_reader(disk, fields, fields.start) : frame_reader(disk, fields, from);
 }
-
-}  // namespace
 
 void report_change(const disk_file& disk) {
     throw error(errc::io, disk.name(), "the file changed while it was being opened; try again");
@@ -20,11 +18,11 @@ void report_change(const disk_file& disk) {
 
 log_reader::log_reader(disk_file& disk, bool pinned) : disk_(disk) {
     // Pinned first: a writer that saw no pin had already replaced the header that leads to what it then reuses.
-    if (pinned) disk.pin(0);
+    if (pinned) pin_.emplace(disk, 0);
     log_.head = read_header(disk);
     if (!log_.head) return;
     const header& fields = log_.head->newest;
-    if (pinned) disk.pin(fields.start.position);
+    if (pinned) pin_->raise_to(fields.start.position);
     log_.file_bytes = disk.size();
     frames_.emplace(disk, fields, fields.start);
     stop_position_ = fields.synced_position;
@@ -44,7 +42,7 @@ bool log_reader::next(frame& found) {
             if (position > stop_position_ || !at_commit_end_) report_break();
             if (stop_is_end_) {
                 log_.end = frames_->cursor();
-                require_separate_extents();
+                require_separate_extents(disk_, log_);
                 frames_.reset();
             } else {
                 find_end();
@@ -74,28 +72,32 @@ void log_reader::find_end() {
     frame_reader ahead = frames_from(disk_, fields, log_.synced);
     // What lies past the size that the file had was committed after we began. Without a limit we might never catch up.
     const std::uint64_t limit = fields.start.position + log_.file_bytes;
+    commit_mark open{log_.synced};
     for (frame found; ahead.next(found) && ahead.cursor().position <= limit;) {
-        if (found.kind == frame_kind::commit) stop_position_ = ahead.cursor().position;
+        if (found.offset == open.start.offset) open.first_checksum = ahead.cursor().checksum;
+        if (found.kind != frame_kind::commit) continue;
+        stop_position_ = ahead.cursor().position;
+        log_.last = std::exchange(open, {ahead.cursor()});
     }
     log_.discarded_bytes = ahead.cursor().position - stop_position_ + ahead.claimed_bytes();
     stop_is_end_ = true;
     frames_->drop_buffer();
 }
 
-void log_reader::require_separate_extents() const {
+void require_separate_extents(const disk_file& disk, const recovered_log& log) {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges;
-    ranges.reserve(log_.extents.size());
-    for (std::size_t i = 0; i < log_.extents.size(); ++i) {
-        const extent_start& extent = log_.extents[i];
+    ranges.reserve(log.extents.size());
+    for (std::size_t i = 0; i < log.extents.size(); ++i) {
+        const extent_start& extent = log.extents[i];
         const std::uint64_t end_position =
-            i + 1 < log_.extents.size() ? log_.extents[i + 1].position : log_.end.position + extent_closing_bytes;
+            i + 1 < log.extents.size() ? log.extents[i + 1].position : log.end.position + extent_closing_bytes;
         ranges.emplace_back(extent.offset, extent.offset + end_position - extent.position);
     }
     std::ranges::sort(ranges);
     const auto overlap =
         std::ranges::adjacent_find(ranges, [](auto low, auto high) { return low.second > high.first; });
     if (overlap != ranges.end()) {
-        throw error(errc::corrupt, disk_.name(),
+        throw error(errc::corrupt, disk.name(),
                     fmt::format("the extent at offset {} runs into another", overlap->first));
     }
 }

@@ -7,12 +7,20 @@
 
 namespace tenure::detail {
 
-/// What a writer needs to know to go on with a log. As constructed, that of an empty file.
+/// Tells a commit from whatever takes its place if the writer takes it back.
+struct commit_mark {
+    log_cursor start;
+    std::uint64_t first_checksum = 0;
+};
+
+/// What a writer or a follower needs to know to go on with a log. As constructed, that of an empty file.
 struct recovered_log {
     std::optional<found_header> head;
     std::vector<extent_start> extents;
+    std::uint64_t oldest_extent = 0;  ///< The number of the first of them.
     log_cursor synced;
-    log_cursor end;  ///< Of the last whole commit.
+    log_cursor end;    ///< Of the last whole commit.
+    commit_mark last;  ///< Of that commit, unless it is synced.
     std::uint64_t discarded_bytes = 0;
     std::uint64_t file_bytes = 0;
 };
@@ -20,10 +28,15 @@ struct recovered_log {
 /// Throws `errc::io`, for an unsynced frame that could be read once but not a second time.
 [[noreturn]] void report_change(const disk_file& disk);
 
+/// Throws `errc::corrupt` if two extents overlap.
+void require_separate_extents(const disk_file& disk, const recovered_log& log);
+/// A reader at the end of a commit, or at the start of the log for position 0.
+frame_reader frames_from(disk_file& disk, const header& fields, log_cursor from);
+
 /// Yields the frames of whole commits, oldest first. Throws `errc::corrupt` at a break before the synced position.
 class log_reader {
 public:
-    /// Reads the header, and pins the log against a live writer if `pinned`.
+    /// Reads the header, and if `pinned` keeps a live writer from the log while it lives.
     log_reader(disk_file& disk, bool pinned);
     /// Reads just what `fields` says is synced.
     log_reader(disk_file& disk, const header& fields);
@@ -38,10 +51,10 @@ public:
 
 private:
     void find_end();
-    void require_separate_extents() const;
     [[noreturn]] void report_break() const;
 
     disk_file& disk_;
+    std::optional<log_pin> pin_;
     recovered_log log_;
     std::optional<frame_reader> frames_;
     std::uint64_t stop_position_ = 0;

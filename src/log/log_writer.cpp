@@ -38,7 +38,7 @@ log_writer::log_writer(disk_file& disk, const recovered_log& log, const environm
     now_.cursor = log.end;
     if (!log.extents.empty()) {
         now_.extent_offset = log.extents.back().offset;
-        now_.extent_number = log.extents.size() - 1;
+        now_.extent_number = log.oldest_extent + log.extents.size() - 1;
     }
     committed_ = now_;
     extent_end_ = pool_.align(now_.cursor.offset + extent_closing_bytes);
@@ -224,9 +224,20 @@ void log_writer::end_extent(const space_plan& plan) {
 
 header log_writer::committed_header() const noexcept {
     header fields = header_;
+    // In this order, so that the commits which restated what lay before the start are included.
     fields.start = pool_.start();
-    fields.synced_position = committed_.cursor.position;
+    fields.synced_position = syncer_.committed_position();
     return fields;
+}
+
+recovered_log log_writer::synced_log() const {
+    recovered_log log{.head = found_header{committed_header()},
+                      .extents = pool_.live_extents(),
+                      .synced = committed_.cursor,
+                      .end = committed_.cursor,
+                      .file_bytes = pool_.file_bytes()};
+    log.oldest_extent = committed_.extent_number + 1 - log.extents.size();
+    return log;
 }
 
 }  // namespace tenure::detail

@@ -32,10 +32,12 @@ public:
     /// Takes the log back to its last commit.
     void abandon() noexcept;
 
-    /// Counts from 0 at the start of the log as it was opened.
+    /// Counts from `recovered_log::oldest_extent`.
     [[nodiscard]] std::uint64_t extent_number() const noexcept { return now_.extent_number; }
-    /// A header that leads to exactly the committed log.
+    /// A header that leads to exactly the committed log. Any thread may ask.
     [[nodiscard]] header committed_header() const noexcept;
+    /// What opening would find, once everything is synced.
+    [[nodiscard]] recovered_log synced_log() const;
 
     [[nodiscard]] std::uint64_t position() const noexcept { return now_.cursor.position; }
     [[nodiscard]] std::uint64_t written_bytes() const noexcept {

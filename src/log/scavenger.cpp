@@ -36,8 +36,7 @@ std::map<std::uint64_t, extent_index> find_extents(disk_file& disk, std::uint64_
 
 class scavenger {
 public:
-    scavenger(disk_file& disk, log_finds& finds) : disk_(disk), finds_(finds), file_bytes_(disk.size()) {
-        disk.pin(0);
+    scavenger(disk_file& disk, log_finds& finds) : disk_(disk), pin_(disk, 0), finds_(finds), file_bytes_(disk.size()) {
         try {
             if (const auto head = read_header(disk)) fields_ = head->newest;
             if (fields_.alignment_bytes != 0) extents_ = std::move(find_extents(disk, file_bytes_)[fields_.salt]);
@@ -145,6 +144,7 @@ private:
     }
 
     disk_file& disk_;
+    log_pin pin_;
     log_finds& finds_;
     std::uint64_t file_bytes_;
     header fields_;

@@ -6,8 +6,6 @@
 #include <tenure/core/error.hpp>
 #include <utility>
 
-#include "io/process.hpp"
-
 namespace tenure::detail {
 
 syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position)
@@ -20,82 +18,77 @@ syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std
       newest_(head.newest),
       open_copy_(head.copy) {}
 
-syncer::~syncer() {
-    if (!thread_.joinable()) return;
-    {
-        const std::lock_guard lock(signal_mutex_);
-        stopping_ = true;
-    }
-    signal_.notify_all();
-    thread_.join();
-}
-
-void syncer::start_thread(std::chrono::milliseconds interval) {
+void syncer::start_background(std::chrono::milliseconds interval) {
     using namespace std::chrono_literals;
-    interval = std::clamp<decltype(interval)>(interval, 1ms, 24h);
+    interval_ = std::clamp<decltype(interval)>(interval, 1ms, 24h);
     try {
-        thread_ = start_quiet_thread([this, interval] { run_in_background(interval); });
+        job_.emplace([this] { run_in_background(); }).schedule(interval_);
     } catch (const std::system_error& failure) {
         throw error(errc::io, disk_.name(), std::string("cannot start the thread that syncs: ") + failure.what());
     }
 }
 
-void syncer::run_in_background(std::chrono::milliseconds interval) noexcept {
-    // Waking by the clock spares each commit the system call that would wake us.
-    std::unique_lock lock(signal_mutex_);
-    for (auto due = std::chrono::steady_clock::now() + interval;;) {
-        signal_.wait_until(lock, due, [this] { return requested_ || stopping_; });
-        if (stopping_) return;
-        due = std::chrono::steady_clock::now() + interval;
-        lock.unlock();
-        if (background_step()) {
-            try {
-                const std::lock_guard round(round_mutex_);
-                finish_round();
-            } catch (...) {
-                // The failure was noted, and the next commit, sync or close reports it.
-            }
-        }
-        lock.lock();
-        ++background_rounds_;
-        signal_.notify_all();
+void syncer::end_rest() noexcept {
+    is_resting_.store(false, std::memory_order_relaxed);
+    job_->schedule(interval_);
+}
+
+// Waking by the clock spares each commit the system call that would wake us. Only an idle file leaves the timetable.
+void syncer::run_in_background() noexcept {
+    const std::lock_guard round(round_mutex_);
+    if (failed_) return;
+    if (!requested_.exchange(false) && phase_ == phase::begin && !outdated()) {
+        // A commit that is being noted may miss this, so there is one more look.
+        if (!is_resting_.exchange(true)) job_->schedule(interval_);
+        return;
+    }
+    job_->schedule(interval_);
+    try {
+        step();
+        finish_round();
+    } catch (...) {
+        // The next commit, sync or close reports the failure. A header that found no room is tried after the interval.
     }
 }
 
 bool syncer::background_step() noexcept {
     const std::lock_guard round(round_mutex_);
-    if (phase_ == phase::begin || failed_) {
-        const std::lock_guard lock(signal_mutex_);
-        if (!(std::exchange(requested_, false) || outdated()) || failed_) return false;
-    }
+    if (failed_ || (phase_ == phase::begin && !(requested_.exchange(false) || outdated()))) return false;
     try {
         step();
         return true;
     } catch (...) {
-        // A request that stood would have the thread try again at once, for as long as the disk is full.
-        const std::lock_guard lock(signal_mutex_);
         requested_ = false;
         return false;
     }
 }
 
 void syncer::request() noexcept {
-    {
-        const std::lock_guard lock(signal_mutex_);
-        if (std::exchange(requested_, true)) return;
-    }
-    signal_.notify_all();
+    if (!requested_.exchange(true) && job_) job_->schedule({});
 }
 
 void syncer::await_round() {
-    if (!thread_.joinable()) return run_round(true);
-    {
-        std::unique_lock lock(signal_mutex_);
-        requested_ = true;
-        signal_.notify_all();
-        signal_.wait(lock, [this, before = background_rounds_] { return background_rounds_ != before; });
-    }
-    require_sound();
+    const std::uint64_t ended = rounds_ended_;
+    if (const std::lock_guard round(round_mutex_); rounds_ended_ != ended) return require_sound();
+    run_round(true);
+}
+
+void syncer::share_round() {
+    shared_rounds_.await(++round_calls_, [this] {
+        const std::uint64_t served = round_calls_;
+        run_round(false);
+        return served;
+    });
+}
+
+void syncer::share_sync(std::uint64_t end_position) {
+    shared_syncs_.await(end_position, [this] {
+        const std::lock_guard lock(sync_mutex_);
+        // Before the sync, which vouches for nothing that is written while it runs.
+        const std::uint64_t covered = committed_position();
+        sync_and_vouch(covered);
+        return covered;
+    });
 }
 
 void syncer::run_round(bool to_free_space) {
@@ -150,6 +143,7 @@ void syncer::do_phase() {
         case phase::release:
             lock.unlock();
             copies_agree_ = true;
+            ++rounds_ended_;
             pool_.release_before(round_start_.position);
             return pool_.trim(keep_bytes_.load(std::memory_order_relaxed));
     }
@@ -161,6 +155,12 @@ void syncer::sync_log() {
 }
 
 void syncer::sync_commit(std::uint64_t end_position) {
+    const std::lock_guard lock(sync_mutex_);
+    sync_and_vouch(end_position);
+    note_commit(end_position);
+}
+
+void syncer::sync_and_vouch(std::uint64_t end_position) {
     // The commit does not depend on a header. One that finds no room waits, and the next call reports other failures.
     const auto attempt = [this](auto&& write) {
         try {
@@ -171,11 +171,9 @@ void syncer::sync_commit(std::uint64_t end_position) {
             note_failure();
         }
     };
-    const std::lock_guard lock(sync_mutex_);
     require_sound();
     attempt([this] { rewrite_found_copy(); });
     sync_file();
-    note_commit(end_position);
     // Without this, damage to the commits since the last round would pass for a torn tail.
     if (found_copy_rewritten_) attempt([&] { replace_open_copy(newest_.start, end_position); });
 }
@@ -217,13 +215,13 @@ void syncer::write_open_copy() {
 }
 
 void syncer::note_failure() noexcept {
-    const std::lock_guard lock(signal_mutex_);
+    const std::lock_guard lock(failure_mutex_);
     if (!failure_) failure_ = std::current_exception();
     failed_ = true;
 }
 
 void syncer::throw_failure() const {
-    const std::lock_guard lock(signal_mutex_);
+    const std::lock_guard lock(failure_mutex_);
     try {
         std::rethrow_exception(failure_);
     } catch (const error& first) {

@@ -2,11 +2,12 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <thread>
+#include <optional>
 
+#include "core/shared_work.hpp"
+#include "io/background.hpp"
 #include "log/extent_pool.hpp"
 
 namespace tenure::detail {
@@ -19,14 +20,18 @@ namespace tenure::detail {
 class syncer {
 public:
     syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position);
-    ~syncer();
 
-    /// Starts the thread that runs a round whenever one is requested, or something is unsynced after `interval`.
-    void start_thread(std::chrono::milliseconds interval);
-    /// In place of the thread: does its next step. False if there is none.
+    /// From now on a round runs in the background whenever one is requested, and within `interval` of each commit.
+    void start_background(std::chrono::milliseconds interval);
+    /// In place of that: does its next step. False if there is none.
     bool background_step() noexcept;
 
-    void note_commit(std::uint64_t end_position) noexcept { committed_.store(end_position, std::memory_order_release); }
+    void note_commit(std::uint64_t end_position) noexcept {
+        committed_.store(end_position, std::memory_order_release);
+        if (is_resting_.load(std::memory_order_relaxed)) [[unlikely]] {
+            end_rest();
+        }
+    }
     [[nodiscard]] std::uint64_t committed_position() const noexcept {
         return committed_.load(std::memory_order_acquire);
     }
@@ -35,7 +40,7 @@ public:
 
     /// Asks for a round, and returns at once.
     void request() noexcept;
-    /// Asks for a round, and waits for the next to end, which may have begun before.
+    /// Waits for the round that is under way, or else runs one.
     void await_round();
     /// Runs a whole round on this thread. Unless `to_free_space`, headers that are up to date are left alone.
     void run_round(bool to_free_space);
@@ -44,6 +49,10 @@ public:
     /// Makes a commit durable, notes it, and says so in one header, which the next sync takes along.
     /// It throws only if the commit may not be durable.
     void sync_commit(std::uint64_t end_position);
+    /// As `run_round(false)`, and as `sync_commit` for a commit that is noted already. Calls that wait together share
+    /// their syncs.
+    void share_round();
+    void share_sync(std::uint64_t end_position);
 
     /// Call while handling the exception of a failed write or sync.
     void note_failure() noexcept;
@@ -62,9 +71,11 @@ private:
     void finish_round();
     void step();
     void do_phase();
-    void run_in_background(std::chrono::milliseconds interval) noexcept;
+    void run_in_background() noexcept;
+    void end_rest() noexcept;
 
     // These need `sync_mutex_`.
+    void sync_and_vouch(std::uint64_t end_position);
     void sync_file();
     void rewrite_found_copy();
     void replace_open_copy(extent_start start, std::uint64_t synced_position);
@@ -91,12 +102,16 @@ private:
     bool open_copy_written_ = false;
     bool found_copy_rewritten_ = false;
 
-    mutable std::mutex signal_mutex_;
-    std::condition_variable signal_;
+    shared_work shared_rounds_, shared_syncs_;
+    std::atomic<std::uint64_t> round_calls_{0}, rounds_ended_{0};
+
+    mutable std::mutex failure_mutex_;
     std::exception_ptr failure_;
-    bool requested_ = false, stopping_ = false;
-    std::uint64_t background_rounds_ = 0;
-    std::thread thread_;
+
+    std::atomic<bool> requested_{false};
+    std::atomic<bool> is_resting_{false};  ///< Whether the next commit must schedule the job.
+    std::chrono::milliseconds interval_{};
+    std::optional<background_job> job_;
 };
 
 }  // namespace tenure::detail

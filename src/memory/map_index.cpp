@@ -208,6 +208,19 @@ std::uint32_t neighbour(const map_type& type, const block* map, std::uint32_t en
     return entry < map->count ? entry : no_entry;
 }
 
+bool has_repeated_key(const map_type& type, const block* map, std::uint32_t entry) noexcept {
+    if (!is_live(type, map, entry)) return false;
+    const void* own = entry_at(type, map, entry);
+    const void* context = type.memory->element.context;
+    const auto order = [&](std::uint32_t other) {
+        return other == entry || other == no_entry ? 1 : type.compare(entry_at(type, map, other), own, context);
+    };
+    if (type.hash == nullptr) {
+        return order(neighbour(type, map, entry, false)) == 0 || order(neighbour(type, map, entry, true)) == 0;
+    }
+    return find_entry(type, map, order, [&](std::uint64_t seed) { return type.hash(own, seed, context); }) != no_entry;
+}
+
 std::uint32_t vacant_entry(const map_type& type, const block* map) noexcept {
     if (map == nullptr) return 0;
     if (header_of(map).live == map->count) return map->count;

@@ -33,7 +33,8 @@ struct disk::inode {
     std::vector<change> unsynced;
     std::list<mapping> mappings;
     std::multiset<std::uint64_t> pins;
-    bool locked = false;
+    tenure::writer holder = tenure::writer::none;
+    unsigned waiters = 0;
     bool sync_failed = false;
 
     void resize(std::size_t size) {
@@ -124,11 +125,9 @@ struct disk::inode {
 class disk::file final : public disk_file {
 public:
     file(disk& home, std::string name, std::shared_ptr<inode> node, bool writes)
-        : disk_file(std::move(name)), home_(home), node_(std::move(node)), writes_(writes) {
-        if (writes && std::exchange(node_->locked, true)) throw tenure::error(errc::locked, this->name(), "locked");
-    }
+        : disk_file(std::move(name)), home_(home), node_(std::move(node)), writes_(writes) {}
     ~file() override {
-        if (writes_) node_->locked = false;
+        file::unlock();
         if (pin_) node_->pins.erase(*pin_);
     }
 
@@ -191,14 +190,31 @@ public:
         home_.names_[name()] = node_;
     }
 
-    void pin(std::uint64_t position) override {
+    void lock(const tenure::detail::lock_terms& terms) override {
+        const memory::exposure own(false);
+        if (node_->holder != tenure::writer::none && home_.while_waiting) {
+            ++node_->waiters;
+            home_.while_waiting();
+            --node_->waiters;
+        }
+        if (node_->holder != tenure::writer::none) fail(errc::locked);
+        node_->holder = terms.takes_turns ? tenure::writer::takes_turns : tenure::writer::exclusive;
+        has_lock_ = true;
+    }
+    void unlock() noexcept override {
+        if (std::exchange(has_lock_, false)) node_->holder = tenure::writer::none;
+    }
+    bool is_lock_wanted() noexcept override { return node_->waiters != 0; }
+    tenure::writer other_writer() override { return has_lock_ ? tenure::writer::none : node_->holder; }
+
+private:
+    void show_pin(std::uint64_t position) override {
         const memory::exposure own(false);
         if (pin_) node_->pins.erase(*pin_);
         pin_ = node_->pins.insert(position);
     }
-    std::uint64_t lowest_pin() noexcept override { return node_->pins.empty() ? no_pin : *node_->pins.begin(); }
+    std::uint64_t lowest_pin_of_others() noexcept override { return node_->pins.empty() ? no_pin : *node_->pins.begin(); }
 
-private:
     [[noreturn]] void fail(errc code) const { throw tenure::error(code, name(), "simulated failure"); }
     [[noreturn]] void fail() const { fail(home_.failing->code); }
 
@@ -214,7 +230,7 @@ private:
         const memory::exposure own(false);
         if (home_.begin(operation::read)) fail();
         const std::size_t count = copy_out(offset, out.first(transferred(out.size())));
-        if (count > 0 && !writes_ && home_.during_read && !std::exchange(home_.in_read_, true)) {
+        if (count > 0 && !has_lock_ && home_.during_read && !std::exchange(home_.in_read_, true)) {
             home_.during_read();
             home_.in_read_ = false;
             node_->absorb_mapped_stores();
@@ -232,7 +248,7 @@ private:
 
     std::size_t write_some(std::uint64_t offset, std::span<const std::byte> bytes) override {
         const memory::exposure own(false);
-        if (!writes_) throw std::logic_error("a write to a file that is open for reading");
+        if (!writes_ || !has_lock_) throw std::logic_error("a write without the writer's lock");
         if (home_.begin(operation::write)) fail();
         if (offset + bytes.size() > size() + free_bytes()) fail(errc::disk_full);
         const std::size_t count = transferred(bytes.size());
@@ -243,6 +259,7 @@ private:
     disk& home_;
     std::shared_ptr<inode> node_;
     bool writes_;
+    bool has_lock_ = false;
     std::optional<std::multiset<std::uint64_t>::iterator> pin_;
 };
 
@@ -340,7 +357,12 @@ void disk::set_contents(const std::string& name, std::string bytes) {
     node->durable = std::move(bytes);
 }
 
-std::unique_ptr<disk_file> disk::open(const std::filesystem::path& path, open_mode mode,
+std::optional<file_identity> disk::find(const std::filesystem::path& path) {
+    const memory::exposure own(false);
+    return exists(path) ? std::optional(file_identity{1, names_.at(path)->number}) : std::nullopt;
+}
+
+std::unique_ptr<disk_file> disk::open_unlocked(const std::filesystem::path& path, open_mode mode,
                                       std::filesystem::perms /*permissions*/) {
     const memory::exposure own(false);
     if (!exists(path)) {
@@ -354,6 +376,7 @@ std::unique_ptr<disk_file> disk::stage(const std::filesystem::path& target, cons
                                        std::filesystem::perms /*permissions*/) {
     const memory::exposure own(false);
     auto staged = std::make_unique<file>(*this, target, make_inode(), true);
+    staged->lock({});
     if (exists(target)) {
         staged->replaced = open(target, open_mode::write);
         if (staged->replaced->identity().inode == original.inode)

@@ -53,7 +53,7 @@ public:
 
     /// Called before each read, write, sync, reservation and truncation, but not from within itself.
     std::function<void(operation)> before{};
-    /// Called in the middle of each read of a file that is open only for reading, but not from within itself. Part of
+    /// Called in the middle of each read of a file that lacks the writer's lock, but not from within itself. Part of
     /// that read shows the bytes from before the call, and the rest those from after it.
     std::function<void()> during_read{};
     /// A failed sync drops some or all of its pages, which the cache goes on showing.
@@ -70,8 +70,11 @@ public:
     unsigned background_percent = 30;
     tenure::detail::environment setting = tenure::detail::environment::tiny();
 
-    using file_system::open;
-    std::unique_ptr<tenure::detail::disk_file> open(const std::filesystem::path& path, tenure::detail::open_mode mode,
+    /// Called when a file finds the writer's lock taken, and has asked for it. Then it tries once more.
+    std::function<void()> while_waiting{};
+
+    std::optional<tenure::detail::file_identity> find(const std::filesystem::path& path) override;
+    std::unique_ptr<tenure::detail::disk_file> open_unlocked(const std::filesystem::path& path, tenure::detail::open_mode mode,
                                                     std::filesystem::perms /*permissions*/) override;
     std::unique_ptr<tenure::detail::disk_file> stage(const std::filesystem::path& target,
                                                      const tenure::detail::file_identity& original,

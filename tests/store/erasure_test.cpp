@@ -128,8 +128,8 @@ TEST(erasure, spares_what_a_reader_needs_until_the_next_compaction) {
         (*file)->sync();
         const std::string headers = disk.contents("f").substr(0, tenure::detail::first_extent_offset);
 
-        auto reader = disk.open("f", tenure::detail::open_mode::read);
-        reader->pin(read_header(*reader)->newest.start.position);
+        const auto opened = disk.open("f", tenure::detail::open_mode::read);
+        auto reader = std::make_unique<tenure::detail::log_pin>(*opened, read_header(*opened)->newest.start.position);
         file->create(1, "kept").commit();
         (*file)->compact();
         if (reopens) {

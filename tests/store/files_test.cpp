@@ -248,8 +248,8 @@ void expect_to_level_off(const fs::path& path, const tenure::options& settings) 
     const std::uintmax_t bound = 200 * value.size() * 17 / 10 + (16 << 20);
     EXPECT_LE(peak_over(10'000 / model::stride(10)), bound);
 
-    auto stalled = tenure::detail::posix_file_system().open(path, tenure::detail::open_mode::read);
-    stalled->pin(read_header(*stalled)->newest.start.position);
+    const auto reader = tenure::detail::posix_file_system().open(path, tenure::detail::open_mode::read);
+    auto stalled = std::make_unique<tenure::detail::log_pin>(*reader, read_header(*reader)->newest.start.position);
     EXPECT_GT(peak_over(800), bound);
     stalled.reset();
     peak_over(800);

@@ -373,12 +373,15 @@ TEST(the_syncing_thread, rests_between_tries_at_a_header_that_finds_no_room) {
     {
         log_writer log(*file, {}, disk.setting, tenure::durability::process);
         disk.failing = {operation::write, 1, true, errc::disk_full};
-        log.syncing().start_thread(std::chrono::hours(1));
-        log.syncing().await_round();
-        log.syncing().await_round();
+        std::atomic<int> writes = 0;
+        disk.before = [&](operation kind) { writes += kind == operation::write ? 1 : 0; };
+        log.syncing().start_background(std::chrono::hours(1));
+        log.syncing().request();
+        while (writes < 2) std::this_thread::yield();
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
-    EXPECT_EQ(disk.failures, 2U);
+    disk.before = nullptr;
+    EXPECT_EQ(disk.failures, 1U);
 }
 
 TEST(reader, loads_one_committed_state_while_the_writer_cleans_between_its_reads) {

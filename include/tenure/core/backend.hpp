@@ -12,6 +12,8 @@ namespace tenure::detail {
 
 [[nodiscard]] void* resolve(const place& where);
 [[nodiscard]] bool is_valid(const place& where) noexcept;
+/// Of a valid place. A follower's reload may have given its allocation another id since the place was taken.
+[[nodiscard]] allocation_id current_id(const place& where) noexcept;
 [[nodiscard]] std::uint64_t element_stamp(anchor* file, allocation_id id, std::uint32_t index) noexcept;
 /// Of a block that the valid `owner` points at.
 [[nodiscard]] inline place element_place(const place& owner, const block* elements, std::size_t index) noexcept {

@@ -10,7 +10,7 @@ namespace tenure {
 enum class errc {
     io = 1,                 ///< The system failed a read, write or sync.
     disk_full = 2,          ///< Out of space, quota or file size limit. The commit was rolled back.
-    locked = 3,             ///< The file already has a writer.
+    locked = 3,             ///< The file already has a writer, who kept it for all of `lock_timeout`.
     not_a_tenure_file = 4,  ///< The file is of another kind.
     newer_format = 5,       ///< The file needs a later version of Tenure.
     corrupt = 6,            ///< The file is damaged.
@@ -18,7 +18,7 @@ enum class errc {
     stale_guard = 8,        ///< The target was freed, shifted or replaced by another alternative.
     foreign_value = 9,      ///< Another open file holds this `shared`.
     cycle = 10,             ///< A detached value was stored inside itself.
-    read_only = 11,         ///< The file was opened with `read_only`.
+    read_only = 11,         ///< The file was opened with `read_only`, or takes turns and is edited outside `write`.
     closed = 12,            ///< The file was closed, or belongs to the parent of this forked process.
     limit = 13,             ///< A size, count or depth is past a documented limit.
     in_transaction = 14,    ///< The call is not allowed while a transaction is open.

@@ -37,7 +37,7 @@ struct map_block : block {
     std::uint32_t live;
 };
 
-/// The entries of one map type. Exactly one of `hash` and `compare` is set.
+/// The entries of one map type. A sorted map has no `hash`.
 struct map_type {
     const layout* memory;
     bool (*is_live)(const void* entry, const void* context) noexcept;
@@ -59,6 +59,8 @@ void destroy_index(block* map) noexcept;
 
 /// The live entry after or before `entry` in the order of iteration. `no_entry` lies beyond both ends.
 std::uint32_t neighbour(const map_type& type, const block* map, std::uint32_t entry, bool after) noexcept;
+/// Whether the entry is live, and another has its key.
+[[nodiscard]] bool has_repeated_key(const map_type& type, const block* map, std::uint32_t entry) noexcept;
 /// Where the next key goes: the first dead entry, or the end.
 std::uint32_t vacant_entry(const map_type& type, const block* map) noexcept;
 /// The start of the dead entries at the end, if `erased` were dead too. It looks at `most` entries.

@@ -36,6 +36,10 @@ struct options {
     tenure::upgrade upgrade = tenure::upgrade::in_place;
     /// Lets a read-only open skip the fields that the program lacks. With `keep_backup`, a writable one drops them.
     bool ignore_unknown_fields = false;
+    /// How long a writer waits for another's lock, before `errc::locked`. With `take_turns`, 0 stands for 5 seconds.
+    std::chrono::milliseconds lock_timeout{0};
+    /// Share the file with other writers that do the same. Then only `write` may edit it.
+    bool take_turns = false;
 };
 
 }  // namespace tenure

@@ -29,6 +29,13 @@ struct recovery {
     std::uint64_t discarded_bytes = 0;        ///< The torn tail: what a crash left of an unfinished commit.
 };
 
+/// Who has a file's lock for writing.
+enum class writer {
+    none,
+    takes_turns,  ///< It gives the lock up when another asks.
+    exclusive,    ///< It keeps the lock until it closes the file.
+};
+
 struct stats {
     std::uint64_t file_bytes = 0;
     std::uint64_t journal_bytes = 0;      ///< Written for commits since opening.

@@ -76,6 +76,15 @@ struct slot_type {
     std::uint64_t identity = 0;
     std::span<const slot_type* const> parts{};  ///< The fields, elements or alternatives within the slot.
     const block_type& (*target)(const void* context) noexcept = nullptr;  ///< Of a handle.
+
+    // These two let a follower replace just the part that changed.
+    /// The address of a field, of an array's element, or of the key or value of a map's entry. Null for an alternative
+    /// that the value does not hold.
+    void* (*part)(void* value, std::size_t index, const void* context) noexcept = nullptr;
+    /// Constructs a value from its slot. It sets `is_made` once there is something to destroy, also if it then throws.
+    /// `other` is any value of the type. Null for a map's entry, and where all is in the parts.
+    void (*decode)(void* room, bool& is_made, const void* other, const std::byte* slot, loader& source,
+                   const void* context) = nullptr;
 };
 
 inline const block_type& target_type(const slot_type& handle) noexcept { return handle.target(handle.native.context); }

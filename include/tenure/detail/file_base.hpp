@@ -6,6 +6,7 @@
 #include <span>
 #include <tenure/changes.hpp>
 #include <tenure/core/error.hpp>
+#include <tenure/core/hold.hpp>
 #include <tenure/core/options.hpp>
 #include <tenure/core/reports.hpp>
 #include <tenure/core/step.hpp>
@@ -14,7 +15,9 @@
 
 namespace tenure::detail {
 
-class engine;
+/// What a function returns, as a value that refers to nothing.
+template <class Function, class Argument>
+using result_by_value = std::decay_t<std::invoke_result_t<Function&, Argument>>;
 
 /// What `file<T>` and `dynamic_file` have in common. Once it is closed or moved from, its members throw
 /// `errc::closed`, except that a closed file still has its `stats` and `recovery`.
@@ -38,13 +41,22 @@ public:
     transaction begin();
     transaction begin(const step& described);
 
+    /// Moves a follower, or a file that takes turns, to the newest commit. If any value changed, it calls `on_change`
+    /// once and returns true. If it throws, the values are as they were. The only writer has nothing to move to.
+    bool refresh();
+    /// Returns whether the log has moved since the last refresh, as soon as it has. It takes no lock.
+    template <class Count, class Period>
+    bool wait(std::chrono::duration<Count, Period> timeout) const {
+        return wait_seconds(std::chrono::duration<double>(timeout).count());
+    }
+
     /// Makes all commits so far survive a power cut. Safe from any thread.
     void sync();
     /// Gives the space of what was overwritten or freed back to the file system. Refused inside a transaction.
     void compact();
     /// Frees the cycles of `shared` values that neither the root nor a `detached` reaches. Linear in the file.
     void collect();
-    /// Writes the committed state to a new file, which replaces `target` atomically.
+    /// Writes the committed state to a new file, which replaces `target` atomically. Safe from any thread.
     void backup(const std::filesystem::path& target);
     /// Rolls back an open transaction, syncs and unlocks. The file is closed even if this throws; twice is harmless.
     void close();
@@ -86,6 +98,19 @@ protected:
         return root_;
     }
     [[nodiscard]] place root_place();
+    /// `write`, for a function without arguments that returns a value or nothing.
+    template <class Function>
+    std::invoke_result_t<Function&> write_by(const step& described, Function function) {
+        hold alone(opened(), hold::of::writing);
+        if constexpr (std::is_void_v<std::invoke_result_t<Function&>>) {
+            run_in(begin_function(described), function);
+            alone.finish();
+        } else {
+            auto result = run_in(begin_function(described), function);
+            alone.finish();
+            return result;
+        }
+    }
     /// Throws `errc::not_found` unless this shared target has an owner in the file.
     [[nodiscard]] place target_place(const block* target);
     void keep_history(const history_limits& limits, const place& scope, const slot_type& type);
@@ -94,6 +119,7 @@ private:
     friend struct opener;
 
     transaction begin_function(const step& described);
+    bool wait_seconds(double timeout) const;
     [[noreturn]] void refuse_closed() const;
 
     std::unique_ptr<engine> engine_;
@@ -104,7 +130,15 @@ struct opener {
     /// Without a `path`, the file is in memory.
     static file_base open(const std::filesystem::path* path, const options& settings, const root_type& root,
                           std::span<const migration> migrations);
+    static file_base follow(const std::filesystem::path& path, const options& settings, const root_type& root);
     static const migration_step& step_of(const migration& given) noexcept { return given.step_; }
 };
 
 }  // namespace tenure::detail
+
+namespace tenure {
+
+/// Who writes the file at this moment. It reads none of the file. Throws `errc::io` if that cannot be opened.
+[[nodiscard]] writer writer_of(const std::filesystem::path& path);
+
+}  // namespace tenure

@@ -37,6 +37,25 @@ struct hooks {
     }
     static const block_type& target(const void* /*context*/) noexcept { return stored<T>::target(); }
 
+    static void* part(void* value, std::size_t index, const void* /*context*/) noexcept {
+        return stored<T>::address_of_part(*static_cast<T*>(value), index);
+    }
+    static void decode_one(void* room, bool& is_made, [[maybe_unused]] const void* other, const std::byte* slot,
+                           loader& source, const void* /*context*/) {
+        if constexpr (requires { stored<T>::decoded(slot, source); }) {
+            ::new (room) T(stored<T>::decoded(slot, source));
+            is_made = true;
+        } else {
+            if constexpr (std::is_default_constructible_v<T>) {
+                ::new (room) T();
+            } else {
+                ::new (room) T(*static_cast<const T*>(other));
+            }
+            is_made = true;
+            stored<T>::decode(*static_cast<T*>(room), slot, source);
+        }
+    }
+
     template <class Header>
     static void decode(block* to, const std::byte* slots, std::size_t count, loader& source,
                        const block_type& /*self*/) {
@@ -88,6 +107,10 @@ consteval slot_type make_slot_type() {
     type.identity = identity_of<T>();
     type.parts = slot_types_of<typename stored<T>::parts>;
     if constexpr (requires { stored<T>::target(); }) type.target = &hooks<T>::target;
+    constexpr bool has_all_parts = stored<T>::made_of == makeup::product || stored<T>::made_of == makeup::array ||
+                                   (stored<T>::made_of == makeup::sum && stored<T>::tagging == tags::none);
+    if constexpr (has_all_parts || stored<T>::made_of == makeup::sum) type.part = &hooks<T>::part;
+    if constexpr (!has_all_parts && !stored<T>::is_plain) type.decode = &hooks<T>::decode_one;
     return type;
 }
 

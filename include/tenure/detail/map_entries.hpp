@@ -68,6 +68,12 @@ template <class K, class V>
 struct stored<map_entry<K, V>> : stored_sum<map_entry<K, V>, optional_reach, 1, map_item<K, V>> {
     using parts = part_list<K, V>;
     static constexpr tags tagging = tags::none;  // An entry comes and goes whole.
+
+    static void* address_of_part(map_entry<K, V>& entry, std::size_t index) noexcept {
+        if (!entry.has_value()) return nullptr;
+        if (index == 0) return const_cast<K*>(std::addressof((*entry).first));
+        return std::addressof((*entry).second);
+    }
 };
 
 /// What a key is looked up by.
@@ -95,7 +101,7 @@ struct map_entries {
         return stored<K>::compare(key_of(left), key_of(right));
     }
     static constexpr map_type type{&layout_of<entry, map_block, &destroy_index>, &is_live, Sorted ? nullptr : &hash,
-                                   Sorted ? &compare : nullptr};
+                                   &compare};
 
     static auto order_to(const block* map, const key_argument<K>& key) noexcept {
         return [map, &key](std::uint32_t one) { return stored<K>::compare(key_of(&at(map, one)), key); };

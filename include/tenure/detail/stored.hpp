@@ -12,6 +12,7 @@ namespace tenure::detail {
 /// sum or handle) and its parts; the category derives all of these from the parts:
 ///
 ///     parts                             the types within its slot
+///     address_of_part(value, index)     if it has parts
 ///     stride                            the size of its slot
 ///     owns, each_owned(value, visitor)  whether it can hold a handle; each that it does
 ///     encode(value, slot)               and `encode_part`, if the slot is long

@@ -28,6 +28,10 @@ struct stored_parts<T, Reach, std::index_sequence<I...>, Parts...> : stored_leaf
     static auto& part(const T& value) noexcept {
         return Reach::template get<Index>(const_cast<T&>(value));
     }
+    static void* address_of_part([[maybe_unused]] T& value, std::size_t index) noexcept {
+        const void* const all[] = {std::addressof(part<I>(value))..., nullptr};
+        return const_cast<void*>(all[index]);
+    }
 
     static void each_owned([[maybe_unused]] T& value, [[maybe_unused]] owned_visitor& visitor) {
         (stored<Parts>::each_owned(part<I>(value), visitor), ...);
@@ -89,6 +93,7 @@ struct stored<std::array<T, Length>> : stored_leaf {
     static constexpr bool is_plain = each::is_plain && Length != 0, is_dense = each::is_dense && Length != 0;
     static constexpr makeup made_of = makeup::array;
 
+    static void* address_of_part(array& values, std::size_t index) noexcept { return values.data() + index; }
     static void each_owned(array& values, owned_visitor& visitor) {
         if constexpr (owns) {
             for (T& value : values) each::each_owned(value, visitor);

@@ -57,6 +57,11 @@ struct stored_alternatives<T, Reach, FirstTag, std::index_sequence<I...>, Parts.
     static auto& part(const T& value) noexcept {
         return Reach::template get<Index>(const_cast<T&>(value));
     }
+    static void* address_of_part(T& value, std::size_t index) noexcept {
+        void* held = nullptr;
+        static_cast<void>(((index == I && holds<I>(value) && (held = std::addressof(part<I>(value)))) || ...));
+        return held;
+    }
 
 private:
     template <std::size_t Index>

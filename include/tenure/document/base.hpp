@@ -52,6 +52,13 @@ public:
     /// `callback` runs after each save, undo and redo that changed something, and finds the model as that left it.
     subscription on_change(std::function<void(const changes&)> callback);
 
+    /// As those of `file`. A refresh that finds a change discards unsaved ones.
+    bool refresh();
+    template <class Count, class Period>
+    bool wait(std::chrono::duration<Count, Period> timeout) const {
+        return saved().wait(timeout);
+    }
+
     /// As those of `file`. They know only what is saved.
     void sync();
     void compact();
@@ -67,7 +74,10 @@ public:
 protected:
     /// Without a `path`, it is in memory.
     document_base(const std::filesystem::path* path, const options& settings, const model_type& type,
-                  std::span<const migration> migrations);
+                  std::span<const migration> migrations, bool follows);
+
+    [[nodiscard]] engine& opened() const;
+    void write_by(const step& described, const std::function<void()>& change);
 
     /// Throws `errc::closed` if this was moved from.
     [[nodiscard]] void* model() const {
@@ -77,6 +87,7 @@ protected:
 
 private:
     [[nodiscard]] document_state& state() const;
+    [[nodiscard]] const file_base& saved() const;
 
     std::unique_ptr<document_state> state_;
     void* model_;

@@ -1,4 +1,4 @@
-#include "engine/thinned_maps.hpp"
+#include "edit/thinned_maps.hpp"
 
 #include <bit>
 #include <tenure/core/map_index.hpp>
@@ -14,10 +14,10 @@ std::size_t lowest_bit_of(std::size_t number) noexcept { return number & (0 - nu
 
 }  // namespace
 
-thinned_maps::holes::holes(block* map, const block_type& type)
-    : words_(map->count / entries_per_word + 1), sums_(words_.size() + 1) {
-    for (std::uint32_t entry = 0; entry < map->count; ++entry) {
-        if (type.index->holds_key(element_at(map, *type.memory, entry))) continue;
+thinned_maps::holes::holes(const std::vector<bool>& is_hole)
+    : words_(is_hole.size() / entries_per_word + 1), sums_(words_.size() + 1) {
+    for (std::uint32_t entry = 0; entry < is_hole.size(); ++entry) {
+        if (!is_hole[entry]) continue;
         words_[entry / entries_per_word] |= std::uint64_t{1} << entry % entries_per_word;
         ++sums_[entry / entries_per_word + 1];
     }
@@ -62,6 +62,22 @@ void thinned_maps::holes::remove(std::uint32_t entry) noexcept {
 
 std::uint32_t thinned_maps::stride_of(allocation_id id) const noexcept { return table_.type_of(id).element->stride; }
 
+std::uint32_t thinned_maps::entry_at(allocation_id map, std::uint32_t position) const noexcept {
+    return has(map) ? maps_.find(map)->second.entry_at(position) : position;
+}
+
+bool thinned_maps::is_hole(allocation_id map, std::uint32_t entry) const noexcept {
+    return has(map) && maps_.find(map)->second.contains(entry);
+}
+
+void thinned_maps::end_hole(allocation_id map, std::uint32_t entry) noexcept {
+    if (is_hole(map, entry)) maps_.find(map)->second.remove(entry);
+}
+
+void thinned_maps::set_holes(allocation_id map, const std::vector<bool>& is_hole) {
+    maps_.insert_or_assign(map, holes(is_hole));
+}
+
 void thinned_maps::thin(journal& file) {
     if (!table_.any_type([](const block_type& type) { return type.index != nullptr; })) return;
     std::map<allocation_id, holes> sparse;
@@ -70,7 +86,11 @@ void thinned_maps::thin(journal& file) {
         if (!known.is_live() || table_.type_of(known).index == nullptr) return;
         const std::uint32_t live = static_cast<const map_block*>(known.elements)->live;
         if (live == 0 || live >= size_bytes(id) / stride_of(id) - live) return;
-        sparse.try_emplace(id, known.elements, table_.type_of(known));
+        std::vector<bool> is_dead(known.elements->count);
+        for (std::uint32_t at = 0; at < is_dead.size(); ++at) {
+            is_dead[at] = !table_.type_of(known).index->holds_key(table_.element(known, at));
+        }
+        sparse.try_emplace(id, is_dead);
         ids.push_back(id);
     });
     if (ids.empty()) return;

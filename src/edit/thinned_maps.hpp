@@ -23,6 +23,16 @@ public:
     [[nodiscard]] bool has(allocation_id id) const noexcept { return !maps_.empty() && maps_.contains(id); }
     /// For a new file that has every entry.
     void forget() noexcept { maps_.clear(); }
+    void forget(allocation_id map) noexcept { maps_.erase(map); }
+
+    // A *hole* is an entry that the file lacks. A follower keeps them in step with what another writer does.
+    /// The entry that the file has at `position`.
+    [[nodiscard]] std::uint32_t entry_at(allocation_id map, std::uint32_t position) const noexcept;
+    [[nodiscard]] bool is_hole(allocation_id map, std::uint32_t entry) const noexcept;
+    /// It does nothing unless that is one.
+    void end_hole(allocation_id map, std::uint32_t entry) noexcept;
+    void set_holes(allocation_id map, const std::vector<bool>& is_hole);
+
     /// The table's, less the bytes that the file lacks.
     [[nodiscard]] tenure::census census() const;
 
@@ -34,7 +44,7 @@ private:
     /// The entries of one map that the file lacks. Each call is logarithmic.
     class holes {
     public:
-        holes(block* map, const block_type& type);
+        explicit holes(const std::vector<bool>& is_hole);
 
         [[nodiscard]] bool contains(std::uint32_t entry) const noexcept;
         [[nodiscard]] std::uint32_t before(std::uint32_t entry) const noexcept;

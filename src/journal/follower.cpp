@@ -1,0 +1,120 @@
+#include "journal/follower.hpp"
+
+#include <tenure/core/error.hpp>
+
+#include "journal/replay.hpp"
+
+namespace tenure::detail {
+
+follower::follower(file_system& files, const std::filesystem::path& path, open_mode mode,
+                   std::filesystem::perms permissions)
+    : files_(files), mode_(mode == open_mode::read ? mode : open_mode::write), path_(files.absolute(path)) {
+    // Before the opening, so that a replacement in between is noticed.
+    const std::optional<file_identity> named = files.find(path);
+    disk_ = files.open_unlocked(path, mode, permissions);
+    name_ = disk_->name();
+    named_ = named.value_or(disk_->identity());
+}
+
+void follower::require_open() const {
+    if (!disk_) throw error(errc::closed, name_, "the file is closed");
+}
+
+std::shared_ptr<disk_file> follower::disk() const {
+    const std::lock_guard lock(mutex_);
+    require_open();
+    return disk_;
+}
+
+void follower::close() noexcept {
+    const std::lock_guard lock(mutex_);
+    tail_.reset();
+    disk_.reset();
+}
+
+// A file that was only renamed or deleted is followed further.
+bool follower::is_replaced() const {
+    const std::optional<file_identity> named = files_.find(path_);
+    return named && !named->is_same_file(named_);
+}
+
+bool follower::has_moved() {
+    const std::lock_guard lock(mutex_);
+    require_open();
+    if (is_writing_) return false;
+    try {
+        return !tail_ || tail_->look() != news::none || is_replaced();
+    } catch (const error&) {
+        // Reading will meet it again, and report it.
+        return true;
+    }
+}
+
+news follower::read(batch& commits) {
+    const std::lock_guard lock(mutex_);
+    require_open();
+    if (is_writing_) return news::none;
+    news found = news::lost;
+    try {
+        if (tail_ && !is_replaced()) found = tail_->read(commits);
+        if (found == news::commits && !(commits.gather(mode_ == open_mode::read ? nullptr : &pieces_) && drop_cleaned_extents())) {
+            found = news::lost;
+        }
+    } catch (const error&) {
+        // Nothing is pinned, so the writer may be the cause. If not, reloading meets it again.
+        found = news::lost;
+    } catch (...) {
+        tail_.reset();
+        throw;
+    }
+    if (found == news::lost) tail_.reset();
+    return found;
+}
+
+bool follower::drop_cleaned_extents() {
+    for (; pieces_.oldest_extent() < tail_->log().oldest_extent; pieces_.drop_oldest_extent()) {
+        if (pieces_.live_bytes_in(pieces_.oldest_extent()) != 0) return false;
+    }
+    return true;
+}
+
+recovered_log follower::reload(image& state) {
+    const std::lock_guard lock(mutex_);
+    require_open();
+    tail_.reset();
+    pieces_ = piece_table();
+    if (const auto named = files_.find(path_); named && !named->is_same_file(named_)) {
+        disk_ = files_.open_unlocked(path_, mode_, std::filesystem::perms::unknown);
+        named_ = *named;
+    }
+    log_reader log(*disk_, true);
+    piece_table pieces = replay(log, &state);
+    if (mode_ != open_mode::read) pieces_ = std::move(pieces);
+    return tail_.emplace(*disk_, std::move(log.log())).log();
+}
+
+void follower::lose_track() noexcept {
+    const std::lock_guard lock(mutex_);
+    tail_.reset();
+    is_writing_ = false;
+}
+
+std::optional<follower::handover> follower::hand_over() {
+    const std::lock_guard lock(mutex_);
+    require_open();
+    const bool is_ready = tail_ && tail_->ready_for_writer() && drop_cleaned_extents();
+    std::optional<handover> result;
+    if (is_ready) result = {tail_->log(), std::move(pieces_)};
+    tail_.reset();
+    is_writing_ = is_ready;
+    return result;
+}
+
+void follower::take_back(handover written) {
+    const std::lock_guard lock(mutex_);
+    tail_.emplace(*disk_, std::move(written.log));
+    pieces_ = std::move(written.pieces);
+    is_writing_ = false;
+}
+
+}  // namespace tenure::detail

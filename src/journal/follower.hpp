@@ -1,0 +1,65 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+
+#include "journal/batch.hpp"
+#include "memory/image.hpp"
+
+namespace tenure::detail {
+
+/// Keeps up with the log that a path leads to, while others write it. Any thread may call `has_moved`, `disk` and
+/// `close`; the rest is for one at a time.
+///
+///                       read says `lost`, or `lose_track`
+///          following  ----------------------------------->  lost
+///           |     ^    <-----------------------------------   ^
+///  hand_over|     |take_back            reload                |lose_track
+///           v     |                                           |
+///           writing  -----------------------------------------+
+class follower {
+public:
+    /// It is lost until the first `reload`. With a mode for writing, it keeps what a writer needs.
+    follower(file_system& files, const std::filesystem::path& path, open_mode mode, std::filesystem::perms permissions);
+
+    /// The file that it follows now. Throws `errc::closed`.
+    [[nodiscard]] std::shared_ptr<disk_file> disk() const;
+    void close() noexcept;
+
+    /// Whether `read` would say anything but `none`.
+    [[nodiscard]] bool has_moved();
+    /// Moves past the commits that are new, and gathers them.
+    [[nodiscard]] news read(batch& commits);
+    /// Starts again with the newest state of the file that the path leads to. Returns its log.
+    recovered_log reload(image& state);
+    /// What was read could not be used.
+    void lose_track() noexcept;
+
+    struct handover {
+        recovered_log log;
+        piece_table pieces;
+    };
+    /// For one who has the writer's lock and has read everything. Nothing if it turns out to be lost.
+    [[nodiscard]] std::optional<handover> hand_over();
+    void take_back(handover written);
+
+private:
+    void require_open() const;
+    [[nodiscard]] bool is_replaced() const;
+    [[nodiscard]] bool drop_cleaned_extents();
+
+    file_system& files_;
+    const open_mode mode_;
+    std::filesystem::path path_;  ///< Absolute, since the working folder may change.
+
+    mutable std::mutex mutex_;
+    std::string name_;
+    std::shared_ptr<disk_file> disk_;
+    file_identity named_;  ///< What the path led to.
+    std::optional<log_tail> tail_;  ///< While following.
+    bool is_writing_ = false;
+    piece_table pieces_;
+};
+
+}  // namespace tenure::detail

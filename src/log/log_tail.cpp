@@ -1,0 +1,137 @@
+#include "log/log_tail.hpp"
+
+#include <algorithm>
+#include <tenure/core/bytes.hpp>
+#include <utility>
+
+namespace tenure::detail {
+
+log_tail::log_tail(disk_file& disk, recovered_log log) : disk_(disk), log_(std::move(log)), next_synced_(log_.end) {
+    if (log_.head) checked_generation_ = fields().generation;
+}
+
+/// Of the frame that stands there, or 0.
+std::uint64_t log_tail::checksum_at(log_cursor from) {
+    frame_reader frames = frames_from(disk_, fields(), from);
+    frame found;
+    return frames.next(found) ? frames.cursor().checksum : 0;
+}
+
+bool log_tail::finds_commit() {
+    if (ahead_ && ahead_->cursor().position != log_.end.position && checksum_at(log_.end) != ahead_first_checksum_) {
+        ahead_.reset();
+    }
+    if (!ahead_) ahead_.emplace(disk_, fields(), log_.end);
+    ahead_->drop_buffer();
+    for (frame found; ahead_->next(found);) {
+        if (found.offset == log_.end.offset) ahead_first_checksum_ = ahead_->cursor().checksum;
+        if (found.kind != frame_kind::commit) continue;
+        ahead_.reset();
+        return true;
+    }
+    return false;
+}
+
+bool log_tail::read_head() {
+    const std::optional<found_header> head = read_header(disk_);
+    if (!head || head->newest.salt != fields().salt) return false;
+    log_.head = head;
+    return true;
+}
+
+news log_tail::look() {
+    if (frame found; log_.end.position == 0) return log_reader(disk_, false).next(found) ? news::lost : news::none;
+    if (finds_commit()) return news::commits;
+    if (!read_head()) return news::lost;
+    if (fields().synced_position > log_.end.position) return finds_commit() ? news::commits : news::lost;
+    return is_still_there() ? news::none : news::lost;
+}
+
+// A log that has lost what we read looks just like an idle one.
+bool log_tail::is_still_there() {
+    std::array<std::byte, frame_checksum_bytes> ending{};
+    disk_.read(log_.end.offset - ending.size(), ending);
+    // Without this, a file that was overwritten with an older copy of itself would go unnoticed.
+    if (load_little<std::uint64_t>(ending.data()) != log_.end.checksum) return false;
+    if (fields().synced_position == log_.end.position) {
+        log_.synced = log_.end;
+        return true;
+    }
+    // A writer takes a failed commit back by erasing its first bytes alone.
+    if (log_.last.first_checksum != 0 && checksum_at(log_.last.start) != log_.last.first_checksum) return false;
+    // After a failed sync any unsynced page may vanish, and the next writer then goes on from before it.
+    if (checked_generation_ != fields().generation && !is_chain_whole()) return false;
+    checked_generation_ = fields().generation;
+    return true;
+}
+
+bool log_tail::is_chain_whole() {
+    const bool is_in_log = log_.synced.position > fields().start.position && log_.synced.position <= fields().synced_position;
+    if (!is_in_log) log_.synced = {};
+    frame_reader frames = frames_from(disk_, fields(), log_.synced);
+    for (frame found; frames.cursor().position < log_.end.position && frames.next(found);) {
+        if (frames.cursor().position == fields().synced_position) log_.synced = frames.cursor();
+    }
+    return frames.cursor().position == log_.end.position && frames.cursor().checksum == log_.end.checksum;
+}
+
+bool log_tail::read_frames(commit_sink& sink) {
+    log_.file_bytes = disk_.size();
+    const std::uint64_t limit = log_.end.position + log_.file_bytes;
+    frame_reader frames(disk_, fields(), log_.end);
+    commit_mark open{log_.end};
+    std::size_t extent_count = log_.extents.size();
+    for (frame found; log_.end.position <= limit && frames.next(found);) {
+        const log_cursor& after = frames.cursor();
+        if (found.offset == open.start.offset) open.first_checksum = after.checksum;
+        if (found.kind == frame_kind::extent) log_.extents.push_back({found.offset, after.position - found.bytes.size()});
+        if (found.kind != frame_kind::part && found.kind != frame_kind::commit) continue;
+        sink.add(found.payload(), log_.oldest_extent + log_.extents.size() - 1);
+        if (found.kind != frame_kind::commit) continue;
+        sink.end_commit();
+        log_.end = after;
+        log_.last = std::exchange(open, {after});
+        extent_count = log_.extents.size();
+    }
+    log_.extents.resize(extent_count);
+    return log_.end.position <= limit;
+}
+
+news log_tail::read(commit_sink& sink) {
+    if (const news seen = look(); seen != news::commits) return seen;
+    const std::uint64_t before = log_.end.position;
+    const bool reached_break = read_frames(sink);
+    // Only afterwards: a writer that overtook us in the meantime has said so there.
+    if (!read_head()) return news::lost;
+    if (reached_break && fields().start.position > log_.extents.back().position && !finds_commit()) return news::lost;
+    if (fields().synced_position >= next_synced_.position) log_.synced = std::exchange(next_synced_, log_.end);
+    if (fields().synced_position <= log_.end.position && !drop_cleaned_extents()) return news::lost;
+    return log_.end.position == before ? news::none : news::commits;
+}
+
+/// Only once we have read all that the header vouches for, which includes what was restated from those extents.
+bool log_tail::drop_cleaned_extents() {
+    const auto first = std::ranges::find(log_.extents, fields().start);
+    if (first == log_.extents.end()) return false;
+    log_.oldest_extent += static_cast<std::uint64_t>(first - log_.extents.begin());
+    log_.extents.erase(log_.extents.begin(), first);
+    return true;
+}
+
+bool log_tail::ready_for_writer() {
+    checked_generation_.reset();
+    // A log without a commit is cheap to read again, and `look` keeps nothing of it.
+    if (log_.end.position == 0) {
+        log_reader again(disk_, false);
+        if (frame found; again.next(found)) return false;
+        log_ = std::move(again.log());
+        return true;
+    }
+    if (look() != news::none || !drop_cleaned_extents()) return false;
+    require_separate_extents(disk_, log_);
+    log_.file_bytes = disk_.size();
+    log_.discarded_bytes = ahead_->cursor().position - log_.end.position + ahead_->claimed_bytes();
+    return true;
+}
+
+}  // namespace tenure::detail
