@@ -4,7 +4,7 @@ add_executable(tenure_cli main.cpp findings.cpp input.cpp progress.cpp terminal.
                           commands/backup.cpp commands/check.cpp commands/compact.cpp commands/convert.cpp
                           commands/du.cpp commands/dump.cpp
                           commands/gc.cpp commands/import.cpp commands/patch.cpp commands/rm.cpp commands/salvage.cpp
-                          commands/schema.cpp commands/set.cpp commands/stat.cpp files.cpp)
+                          commands/schema.cpp commands/set.cpp commands/stat.cpp commands/watch.cpp files.cpp)
 set_target_properties(tenure_cli PROPERTIES OUTPUT_NAME tenure UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(tenure_cli PRIVATE .)
 target_compile_definitions(tenure_cli PRIVATE FMT_HEADER_ONLY _FILE_OFFSET_BITS=64 TENURE_VERSION="${PROJECT_VERSION}")

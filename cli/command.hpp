@@ -39,6 +39,9 @@ inline parameter number_option(std::string name, unsigned highest, std::string h
 }
 
 inline parameter json_flag() { return flag("--json", "Print the report as JSON"); }
+inline parameter wait_option() {
+    return option("--wait", "SECONDS", "How long to wait for another writer (default: 5 if it takes turns, else 0)");
+}
 
 /// In decimal, whatever zeros lead, or in hexadecimal after "0x".
 inline std::optional<unsigned> whole_number(std::string_view text) {
@@ -77,6 +80,7 @@ struct command {
 
 command import_command();
 command dump_command();
+command watch_command();
 command set_command();
 command rm_command();
 command patch_command();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <stdexcept>
 
@@ -11,16 +12,53 @@
 namespace cli {
 namespace {
 
-tenure::dynamic_file load(const std::string& path, bool read_only) {
+tenure::dynamic_file load(const std::string& path, const tenure::options& settings) {
     const progress shown("Loading the file");
-    return tenure::dynamic_file::open(path, {.read_only = read_only, .create = false});
+    return tenure::dynamic_file::open(path, settings);
+}
+
+std::chrono::milliseconds time_to_wait(const arguments& given) {
+    if (!given.has("--wait")) return std::chrono::seconds(5);
+    const std::string text = given["--wait"];
+    double seconds = -1;
+    const auto [stop, failure] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+    if (failure != std::errc() || stop != text.data() + text.size() || !(seconds >= 0)) {
+        throw std::runtime_error("--wait: expected a number of seconds, such as 2.5, found " + text);
+    }
+    // To the library, 0 means its default.
+    return std::chrono::milliseconds(static_cast<std::int64_t>(std::clamp(seconds * 1000, 1.0, 1e12)));
+}
+
+[[noreturn]] void refuse_locked(const std::string& path) {
+    throw tenure::error(tenure::errc::locked, path,
+                        tenure::writer_of(path) == tenure::writer::exclusive
+                            ? "the file is already open for writing, by a program that does not take turns; have that "
+                              "open it with the option take_turns, or add --wait SECONDS to wait until it closes the file"
+                            : "another writer did not give up its turn in time; add --wait SECONDS to wait longer");
 }
 
 }  // namespace
 
-tenure::dynamic_file open_to_read(const std::string& path) { return load(path, true); }
+tenure::dynamic_file open_to_read(const std::string& path) { return load(path, {.read_only = true}); }
 
-tenure::dynamic_file open_to_write(const std::string& path) { return load(path, false); }
+void take_turn(const arguments& given, const std::function<void(tenure::dynamic_file&)>& work) {
+    const std::string path = given["FILE"];
+    const tenure::options settings{.create = false, .lock_timeout = time_to_wait(given), .take_turns = true};
+    const auto require_no_owner = [&] {
+        if (!given.has("--wait") && tenure::writer_of(path) == tenure::writer::exclusive) refuse_locked(path);
+    };
+    require_no_owner();
+    tenure::dynamic_file file = load(path, settings);
+    require_no_owner();
+    try {
+        work(file);
+    } catch (const tenure::error& failure) {
+        if (failure.code() == tenure::errc::locked) refuse_locked(path);
+        throw;
+    }
+    const progress shown("Syncing");
+    file.close();
+}
 
 tenure::schema read_types(const std::string& path) {
     try {
@@ -31,12 +69,14 @@ tenure::schema read_types(const std::string& path) {
     return read_schema_json(path);
 }
 
-void edit_file(const std::string& path, const std::function<void(tenure::dynamic_file&)>& change) {
-    tenure::dynamic_file file = open_to_write(path);
-    const progress shown("Editing");
-    change(file);
-    file.collect();
-    file.close();
+void edit_file(const arguments& given, const std::function<void(tenure::dynamic_file&)>& change) {
+    take_turn(given, [&](tenure::dynamic_file& file) {
+        const progress shown("Editing");
+        file.write([&](const tenure::cursor& /*root*/) {
+            change(file);
+            file.collect();
+        });
+    });
 }
 
 void require_target(const std::string& target, const std::vector<std::string>& sources, bool replace) {

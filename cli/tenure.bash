@@ -4,7 +4,7 @@
 _tenure() {
     local word=${COMP_WORDS[COMP_CWORD]} choices=
     if ((COMP_CWORD == 1)); then
-        choices='import dump set rm patch schema stat du check gc compact backup convert salvage'
+        choices='import dump watch set rm patch schema stat du check gc compact backup convert salvage'
         [[ $word == -* ]] && choices='--help --version'
     elif [[ $word == -* ]]; then
         case ${COMP_WORDS[1]} in
@@ -12,11 +12,14 @@ _tenure() {
             backup) choices='--force' ;;
             convert) choices='--schema --drop --rename --force' ;;
             dump) choices='--indent' ;;
+            watch) choices='--initial' ;;
+            set | rm | patch) choices='--wait' ;;
+            compact) choices='--wait --json' ;;
             schema) choices='--diff --json' ;;
             du) choices='--depth --top --json' ;;
-            gc) choices='--dry-run --json' ;;
+            gc) choices='--dry-run --wait --json' ;;
             salvage) choices='--schema --force --json' ;;
-            stat | check | compact) choices='--json' ;;
+            stat | check) choices='--json' ;;
         esac
         choices+=' --help'
     fi

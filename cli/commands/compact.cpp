@@ -16,11 +16,7 @@ status run_compact(const arguments& given) {
     // Measured first, since opening reserves space. If that fails, opening says why.
     std::error_code unreadable;
     const std::uint64_t before = std::filesystem::file_size(path, unreadable);
-    tenure::dynamic_file file = open_to_write(path);
-    with_progress("Compacting", [&] {
-        file.compact();
-        file.close();
-    });
+    take_turn(given, [](tenure::dynamic_file& file) { with_progress("Compacting", [&] { file.compact(); }); });
     const std::uint64_t after = std::filesystem::file_size(path);
     if (given.has("--json")) {
         print_json(tenure::value::object{{"bytes_before", before}, {"bytes_after", after}});
@@ -35,7 +31,7 @@ status run_compact(const arguments& given) {
 command compact_command() {
     return {"compact",
             "Give the space of old values back to the file system",
-            {{"FILE", "The file to shrink"}, json_flag()},
+            {{"FILE", "The file to shrink"}, wait_option(), json_flag()},
             "tenure compact notes.tenure",
             run_compact};
 }

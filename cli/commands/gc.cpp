@@ -19,9 +19,11 @@ status run_gc(const arguments& given) {
 
     std::uint64_t allocations = before.leaks.size();
     if (!dry_run) {
-        tenure::dynamic_file file = open_to_write(path);
-        allocations = file.recovery().reclaimed_allocations;
-        file.close();
+        take_turn(given, [&](tenure::dynamic_file& file) {
+            // Each turn begins by freeing them.
+            file.write([](const tenure::cursor& /*root*/) {});
+            allocations = file.recovery().reclaimed_allocations;
+        });
     }
     if (given.has("--json")) {
         print_json(
@@ -38,7 +40,7 @@ status run_gc(const arguments& given) {
 command gc_command() {
     return {"gc",
             "Free the allocations that the root does not reach",
-            {{"FILE", "The file to clean"}, flag("--dry-run", "Only say what would be freed"), json_flag()},
+            {{"FILE", "The file to clean"}, flag("--dry-run", "Only say what would be freed"), wait_option(), json_flag()},
             "tenure gc notes.tenure --dry-run",
             run_gc};
 }

@@ -7,7 +7,7 @@ namespace cli {
 namespace {
 
 status run_rm(const arguments& given) {
-    edit_file(given["FILE"], [&](tenure::dynamic_file& file) { tenure::json::remove(file, given["POINTER"]); });
+    edit_file(given, [&](tenure::dynamic_file& file) { tenure::json::remove(file, given["POINTER"]); });
     return status::success;
 }
 
@@ -16,7 +16,7 @@ status run_rm(const arguments& given) {
 command rm_command() {
     return {"rm",
             "Remove an element or an entry, or empty an optional field",
-            {{"FILE", "The file to edit"}, {"POINTER", "What to remove"}},
+            {{"FILE", "The file to edit"}, {"POINTER", "What to remove"}, wait_option()},
             "tenure rm notes.tenure /notes/0",
             run_rm};
 }

@@ -21,7 +21,7 @@ tenure::value read_content(const std::string& text) {
 
 status run_set(const arguments& given) {
     const tenure::value content = read_content(given["JSON"]);
-    edit_file(given["FILE"], [&](tenure::dynamic_file& file) { tenure::json::set(file, given["POINTER"], content); });
+    edit_file(given, [&](tenure::dynamic_file& file) { tenure::json::set(file, given["POINTER"], content); });
     return status::success;
 }
 
@@ -32,7 +32,7 @@ command set_command() {
             "Replace a value, or add one",
             {{"FILE", "The file to edit"},
              {"POINTER", "The place; it may end in a new key, or in /- to append"},
-             {"JSON", "The new value, or - for standard input"}},
+             {"JSON", "The new value, or - for standard input"}, wait_option()},
             "tenure set notes.tenure /notes/0/title '\"Oat milk\"'",
             run_set};
 }

@@ -10,6 +10,7 @@ namespace tenure {
 
 template <class K, bool Sorted>
 class basic_set;
+class cursor;
 
 /// At `first`, `removed` old elements made way for `inserted` new ones. An element that changed counts as both.
 struct index_range {
@@ -52,6 +53,10 @@ public:
     [[nodiscard]] std::vector<index_range> indexes(const guard<vector<T>>& elements) const {
         return detail::changed_indexes(commit_, detail::place_of(elements));
     }
+
+    /// The same two for a `dynamic_file`. The second throws `errc::schema_mismatch` for anything but a vector.
+    [[nodiscard]] bool touches(const cursor& value) const;
+    [[nodiscard]] std::vector<index_range> indexes(const cursor& elements) const;
 
     /// The keys that were inserted or erased, or whose value `touches` holds for; each once.
     template <class K, class V, bool Sorted>

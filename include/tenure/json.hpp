@@ -5,3 +5,4 @@
 #include <tenure/json/file.hpp>
 #include <tenure/json/schema.hpp>
 #include <tenure/json/text.hpp>
+#include <tenure/json/watcher.hpp>

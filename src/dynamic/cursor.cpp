@@ -232,6 +232,15 @@ cursor cursor::insert_key(const view& key) const { return part(insert_if_missing
 bool cursor::erase_key(std::string_view key) const { return erase_if_present(*this, entry_of(**this, key)); }
 bool cursor::erase_key(const view& key) const { return erase_if_present(*this, entry_of(**this, key)); }
 
+bool changes::touches(const cursor& value) const {
+    return detail::touches(commit_, dynamic_access::place_of(value), *dynamic_access::type_of(value).slot);
+}
+
+std::vector<index_range> changes::indexes(const cursor& elements) const {
+    require_kind(*elements, {kind::vector}, "a vector");
+    return changed_indexes(commit_, dynamic_access::place_of(elements));
+}
+
 detached_value::detached_value(const runtime_type& type, const place& where, bool is_taken)
     : origin_(dynamic_access::make_cursor(type, where)) {
     const runtime_type& box = const_cast<runtime_schema*>(type.types)->holder_of(type.id);

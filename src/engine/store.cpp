@@ -106,7 +106,7 @@ void store::compact() {
 
 void store::backup(const std::filesystem::path& target) const {
     if (!journal_) return write_file(target, settings_, table_.live_ids(), table_);
-    is_read_only() || deferred_ ? journal_->backup(target, table_.live_ids(), table_) : journal_->backup(target);
+    is_read_only() || deferred_ ? journal_->backup(target, table_.live_ids(), thinned_) : journal_->backup(target);
 }
 
 void store::close() {

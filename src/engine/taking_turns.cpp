@@ -90,7 +90,9 @@ bool engine::begin_turn(const std::shared_ptr<disk_file>& locked) {
         }
         const call resuming(*this);
         // Without this, cleaning would ask the heap for allocations that only the file has.
-        store_.resume(following_->copy.take_unowned());
+        const std::vector<allocation_id> leaks = following_->copy.take_unowned();
+        store_.resume(leaks);
+        leaks_ += leaks.size();
     } catch (...) {
         if (log.has_turn()) {
             log.end_turn();

@@ -44,4 +44,8 @@ std::optional<std::size_t> alternative_names::find(const view& variant, std::str
     return static_cast<std::size_t>(found - names.begin());
 }
 
+value to_tree(const view& stored) {
+    return tenure::json::parse(tenure::json::dump(stored), {.exact = true, .max_depth = SIZE_MAX});
+}
+
 }  // namespace tenure::detail::json

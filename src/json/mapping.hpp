@@ -79,4 +79,7 @@ private:
     std::map<const descriptor*, std::vector<std::string>> known_;
 };
 
+/// What a dump of it reads back as.
+value to_tree(const view& stored);
+
 }  // namespace tenure::detail::json

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <tenure/json/file.hpp>
 #include <tenure/transaction.hpp>
 
@@ -11,11 +10,6 @@
 
 namespace tenure::detail::json {
 namespace {
-
-value to_tree(const view& stored) {
-    return tenure::json::parse(tenure::json::dump(stored),
-                               {.exact = true, .max_depth = std::numeric_limits<std::size_t>::max()});
-}
 
 /// Equality as RFC 6902 has it: numbers by their value, and objects whatever their order.
 bool equal(const value& first, const value& second) {

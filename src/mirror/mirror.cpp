@@ -81,7 +81,7 @@ void mirror::make_room_for(const revised& one) {
     // A map keeps the entries that the file drops, so it may grow by more than the file's does.
     if (type.index != nullptr && one.result.shifts_from != revision::nowhere) {
         show_reviser(one, reviser::purpose::count);
-        added = now_->revising.inserted_count();
+        added = now_->revising.added_entries();
     }
     if (added == 0) return;
     const std::size_t index = type.index != nullptr ? count : std::min(one.result.grows_at / stride, count);

@@ -167,8 +167,6 @@ void reviser::overwrite(const site& at, cell& values) {
     editor_.overwrite(at, fresh.type, {nullptr, &values, fresh.count}, kept);
 }
 
-std::uint32_t reviser::inserted_count() const noexcept { return static_cast<std::uint32_t>(inserted_.size() / stride_); }
-
 void reviser::update(const window& both) {
     if (purpose_ == purpose::count) return;
     if (type_->role != block_role::text) {

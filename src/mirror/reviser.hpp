@@ -18,7 +18,7 @@ public:
 
     enum class purpose {
         edit,   ///< The allocation has room for what will be inserted, and `finish` follows.
-        count,  ///< Nothing is changed, and `inserted_count` follows.
+        count,  ///< Nothing is changed, and `added_entries` follows.
     };
     /// Elements before the offset `shifts_from` stay in place.
     void begin(allocation_id id, std::uint32_t shifts_from, purpose why) noexcept;
@@ -26,7 +26,8 @@ public:
     void replace(const replacement& part);
     /// Returns the first index at which a sequence has lost elements or gained some before others, or `UINT32_MAX`.
     std::uint32_t finish();
-    [[nodiscard]] std::uint32_t inserted_count() const noexcept;
+    /// At most how many entries a map needs room for, beyond those that it has.
+    [[nodiscard]] std::uint32_t added_entries() const noexcept;
 
     /// Whether anything has changed that a program can see. Before `release_old_values`.
     [[nodiscard]] bool has_changed_values() const noexcept;
@@ -66,6 +67,8 @@ private:
 
     // In reviser_maps.cpp.
     void overwrite_entry(std::uint32_t entry, std::span<const std::byte> slot);
+    /// The holes before the entry at this position, or before the end.
+    [[nodiscard]] run holes_before(std::uint32_t position) const noexcept;
     void change_map_length();
     [[nodiscard]] bool is_live_entry(std::uint32_t entry) const noexcept;
     void require_distinct_keys() const;

@@ -16,6 +16,21 @@ void reviser::overwrite_entry(std::uint32_t entry, std::span<const std::byte> sl
     new_entries_.push_back(entry);
 }
 
+run reviser::holes_before(std::uint32_t position) const noexcept {
+    const std::uint32_t first = position == 0 ? 0 : view_.entry_at(id_, position - 1) + 1;
+    const bool is_end = position == old_size_bytes_ / stride_;
+    return {first, (is_end ? table_[id_].elements->count : view_.entry_at(id_, position)) - first};
+}
+
+std::uint32_t reviser::added_entries() const noexcept {
+    std::uint32_t added = 0;
+    for (const length_change& change : length_changes_) {
+        added += change.inserted - std::min(change.inserted, holes_before(change.position).count);
+    }
+    return added;
+}
+
+// No position has both a removal and an insertion, so each hole that is filled was one before.
 void reviser::change_map_length() {
     const std::uint32_t count = table_[id_].elements->count, in_file = old_size_bytes_ / stride_;
     const std::vector<std::byte> dead(stride_);
@@ -26,7 +41,6 @@ void reviser::change_map_length() {
     bool shifts = false;
     std::span<const std::byte> inserted = inserted_;
     for (const length_change& change : length_changes_) {
-        const std::uint32_t after_previous = change.position == 0 ? 0 : view_.entry_at(id_, change.position - 1) + 1;
         if (change.removed != 0 && change.position + change.removed == in_file) {
             kept_count = view_.entry_at(id_, change.position);
         } else {
@@ -35,9 +49,10 @@ void reviser::change_map_length() {
                 overwrite_entry(new_holes.back(), dead);
             }
         }
-        const std::uint32_t next = change.position == in_file ? kept_count : view_.entry_at(id_, change.position);
+        const run holes = holes_before(change.position);
+        const std::uint32_t next = holes.first + holes.count;
         std::uint32_t left = change.inserted;
-        for (std::uint32_t hole = after_previous; left != 0 && hole < next; ++hole, --left) {
+        for (std::uint32_t hole = holes.first; left != 0 && hole < next; ++hole, --left) {
             overwrite_entry(filled_holes.emplace_back(hole), inserted.first(stride_));
             inserted = inserted.subspan(stride_);
         }

@@ -92,6 +92,7 @@ class stage {
 public:
     stage(const std::filesystem::path& path, const schema& types, bool shape_is_root, tier size, int seed)
         : file_(dynamic_file::open(path, types)),
+          follower_(dynamic_file::follow(path)),
           path_(path),
           size_(size),
           seed_(seed),
@@ -119,6 +120,7 @@ public:
         totals::lost += lost_;
         EXPECT_EQ(file_.census().allocations, start.allocations);
         EXPECT_TRUE(file_.census() == start);
+        EXPECT_TRUE(lost_ != 0 || !detached_.empty() || follower_.census() == start);
 
         const std::uint64_t held = detached_.empty() ? 0 : detached_.size() + allocations_per_value();
         const check_report report = check(path_);
@@ -222,9 +224,13 @@ private:
         const std::string found = report.errors.empty() ? render(*survivor) : report.errors[0].cause;
         lost_ += found == value ? 0 : 1;
         EXPECT_EQ(found, value);
+        if (lost_ != 0) return;
+        follower_.refresh();
+        EXPECT_EQ(render(*follower_), render(*file_));
     }
 
     dynamic_file file_;
+    dynamic_file follower_;
     std::filesystem::path path_;
     tier size_;
     int seed_;

@@ -210,6 +210,7 @@ public:
 private:
     void show_pin(std::uint64_t position) override {
         const memory::exposure own(false);
+        home_.pins_taken += position == no_pin ? 1 : 0;
         if (pin_) node_->pins.erase(*pin_);
         pin_ = node_->pins.insert(position);
     }
@@ -307,6 +308,7 @@ bool disk::begin(operation kind) {
         before(kind);
         in_hook_ = false;
     }
+    if (is_caller_dead) throw tenure::error(errc::io, "", "killed");
     if (!failing || failing->kind != kind) return false;
     if (failing->after > 0) {
         --failing->after;

@@ -64,6 +64,9 @@ public:
     unsigned evictions = 0;
     /// Of all files together.
     std::uint64_t capacity_bytes = std::numeric_limits<std::uint64_t>::max();
+    /// While set, every operation throws and has no effect, as if its process had been killed.
+    bool is_caller_dead = false;
+    unsigned pins_taken = 0;  ///< Each load of a file without its lock takes one.
     bool short_transfers = false;
     bool mappable = true;
     /// How likely the background sync is to take another step, during a commit or after it.

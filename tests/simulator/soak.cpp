@@ -3,23 +3,23 @@
 #include <iostream>
 #include <string_view>
 
-#include "simulator/trial.hpp"
+#include "simulator/sharing_trial.hpp"
 
 int main(int argc, char** argv) {
     const std::string_view name = argc == 4 ? argv[1] : "";
-    if (name != "journal" && name != "typed" && name != "cursors") {
-        std::cerr << "usage: soak journal|typed|cursors CRASH_STATES FIRST_SEED\n";
+    if (name != "journal" && name != "typed" && name != "cursors" && name != "sharing") {
+        std::cerr << "usage: soak journal|typed|cursors|sharing CRASH_STATES FIRST_SEED\n";
         return 2;
     }
     const auto work = name == "typed"     ? simulator::typed_workload()
                       : name == "cursors" ? simulator::cursor_workload()
                                           : simulator::journal_workload();
     const std::uint64_t wanted = std::stoull(argv[2]), first_seed = std::stoull(argv[3]);
-    simulator::tally counts;
+    simulator::sharing_tally counts;
     std::uint64_t seed = first_seed;
     int violations = 0;
     for (; counts.crash_states() < wanted && violations < 10; ++seed) {
-        if (const std::string violation = run_trial(work, seed, counts); !violation.empty()) {
+        if (const std::string violation = name == "sharing" ? run_sharing_trial(seed, counts) : run_trial(work, seed, counts); !violation.empty()) {
             std::cerr << name << ": " << violation << '\n';
             ++violations;
         }
@@ -27,7 +27,10 @@ int main(int argc, char** argv) {
     std::cout << name << ": seeds " << first_seed << " to " << seed - 1 << ", " << counts.commits << " commits, "
               << counts.power_cuts << " power cuts, " << counts.process_crashes << " process crashes, "
               << counts.disk_failures << " disk failures, " << counts.memory_failures << " failed allocations, "
-              << counts.evictions << " evicted pages, " << counts.torn_reads << " torn reads, " << violations
-              << " violations\n";
+              << counts.evictions << " evicted pages, " << counts.torn_reads << " torn reads, ";
+    if (name == "sharing") {
+        std::cout << counts.turns << " turns, " << counts.refreshes << " refreshes, " << counts.kills << " kills, ";
+    }
+    std::cout << violations << " violations\n";
     return violations == 0 ? 0 : 1;
 }

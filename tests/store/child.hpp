@@ -38,6 +38,12 @@ public:
         waitpid(std::exchange(id_, 0), &status, 0);
         return status == 0;
     }
+    void signal(int number) const { ::kill(id_, number); }
+    /// Returns once it stands still.
+    void stop() const {
+        signal(SIGSTOP);
+        waitpid(id_, nullptr, WUNTRACED);
+    }
     void kill() {
         if (id_ > 0 && ::kill(id_, SIGKILL) == 0) succeeds();
     }

@@ -1,0 +1,65 @@
+// The command beside a program that has the file open.
+#include <tenure/tenure.hpp>
+
+#include "cli/process.hpp"
+
+namespace cli_test {
+namespace {
+
+using namespace std::chrono_literals;
+using counters = tenure::map<tenure::string, int>;
+
+class beside_a_program : public command_test {};
+
+TEST_F(beside_a_program, that_takes_turns_every_edit_works) {
+    auto file = tenure::open<counters>(folder / "f", {.take_turns = true});
+    const auto count_up = [&] { file.write([](const auto& all) { all["own"] += 1; }); };
+    for (const auto& edit : std::vector<std::vector<std::string>>{
+             {"set", "f", "/a", "1"}, {"set", "f", "/b", "2"}, {"rm", "f", "/a"}, {"patch", "f", "-"}, {"gc", "f"}, {"compact", "f"}}) {
+        count_up();
+        ok(edit, R"([{"op": "copy", "from": "/b", "path": "/c"}])");
+    }
+    EXPECT_EQ(file.read([](const counters& all) { return all; }), (counters{{"own", 6}, {"b", 2}, {"c", 2}}));
+}
+
+TEST_F(beside_a_program, that_does_not_an_edit_names_the_option_or_waits) {
+    auto file = tenure::open<counters>(folder / "f");
+    EXPECT_TRUE(run({"set", "f", "/a", "1"}).refused("take_turns"));
+    EXPECT_TRUE(run({"rm", "f", "/a", "--wait", "0.05"}).refused("take_turns"));
+    EXPECT_TRUE(run({"set", "f", "/a", "1", "--wait", "soon"}).refused("--wait: expected a number of seconds"));
+    const auto close_soon = [&](int) {
+        std::this_thread::sleep_for(100ms);
+        file.close();
+    };
+    EXPECT_EQ(run({"set", "f", "/a", "1", "--wait=600"}, {.meanwhile = close_soon}).status, 0);
+    EXPECT_EQ(ok({"dump", "f"}), R"({"a":1})");
+}
+
+TEST_F(beside_a_program, watch_prints_each_change_and_goes_on_through_a_change_of_types) {
+    auto file = tenure::open<counters>(folder / "f");
+    const auto await_lines = [&](std::ptrdiff_t count) {
+        while (std::ranges::count(read("out"), '\n') < count) std::this_thread::sleep_for(1ms);
+    };
+    const auto change = [&](int) {
+        await_lines(1);
+        file.edit()["a/b"].set(1);
+        await_lines(2);
+        file.close();
+        import("other", R"({"a/b": [true]})");
+        std::filesystem::rename(folder / "other", folder / "f");
+        await_lines(3);
+        write("junk", "no Tenure file");
+        std::filesystem::rename(folder / "junk", folder / "f");
+    };
+    const outcome watched = spawn({"sh", "-c", R"("$0" watch f --initial >out 2>err)", TENURE_COMMAND}, {.meanwhile = change});
+    EXPECT_EQ(read("out"), R"([{"op":"replace","path":"","value":{}}]
+[{"op":"add","path":"/a~1b","value":1}]
+[{"op":"replace","path":"/a~1b","value":[true]}]
+)");
+    EXPECT_TRUE(watched.status == 2 && contains(read("err"), "not a Tenure file"));
+    import("g", "{}");
+    EXPECT_TRUE(run({"watch", "g", "/none"}).refused("g: nothing at /none"));
+}
+
+}  // namespace
+}  // namespace cli_test

@@ -1,0 +1,104 @@
+// Writers that take turns, and those that wait for the lock.
+#include <gtest/gtest.h>
+
+#include <tenure/check.hpp>
+
+#include "sharing/bank.hpp"
+
+namespace {
+
+using namespace std::chrono_literals;
+using banking::bank;
+using support::failure_of;
+using tenure::errc;
+
+class turns : public testing::Test {
+protected:
+    static void pay(tenure::file<bank>& file, std::size_t teller = 0) {
+        file.write([&](const auto& state) { banking::transfer(state, teller); });
+    }
+
+    support::scratch folder;
+    const std::filesystem::path path = folder / "bank";
+    tenure::file<bank> one = tenure::open<bank>(path, {.take_turns = true});
+    tenure::file<bank> other = tenure::open<bank>(path, {.take_turns = true});
+};
+
+TEST_F(turns, allow_no_edit_outside_write) {
+    pay(one);
+    for (auto* file : {&one, &other}) {
+        EXPECT_EQ(failure_of([&] { file->edit().balances()[0] += 1; }), errc::read_only);
+        EXPECT_EQ(failure_of([&] { file->edit().receipts().clear(); }), errc::read_only);
+        EXPECT_EQ(failure_of([&] { file->transact([] {}); }), errc::read_only);
+    }
+}
+
+TEST_F(turns, keep_guards_and_notify_of_the_others_commits) {
+    const auto balance = one.edit().balances()[1];
+    int heard = 0;
+    const auto listening = one.on_change([&](const tenure::changes& changes) { heard += changes.touches(balance) ? 1 : 0; });
+    pay(other);
+    one.write([&](const auto&) { balance += 1000; });
+    EXPECT_EQ(heard, 2);
+    EXPECT_EQ(other.read(&bank::balances)[1], 1101);
+}
+
+TEST_F(turns, end_a_detached_value_with_its_write) {
+    one.keep_history(1);
+    pay(one);
+    const auto taken = one.write([](const auto& state) { return state.receipts()[1].exchange("short"); });
+    EXPECT_FALSE(taken);
+    EXPECT_TRUE(tenure::check(path).clean());
+    EXPECT_TRUE(one.undo() && one->receipts.at(1) == support::long_text(1));
+    EXPECT_TRUE(one.redo() && !taken && tenure::check(path).clean());
+}
+
+TEST_F(turns, clear_the_history_only_when_another_commits) {
+    one.keep_history(5);
+    pay(one);
+    pay(one);
+    other.write([](const auto&) {});
+    EXPECT_TRUE(one.undo());
+    pay(other, 1);
+    EXPECT_FALSE(one.undo());
+    EXPECT_EQ(one->transfers, (std::array{1, 1, 0, 0, 0, 0, 0, 0}));
+}
+
+TEST_F(turns, pass_to_a_writer_that_waits_and_keeps_the_lock) {
+    pay(one);
+    EXPECT_EQ(tenure::writer_of(path), tenure::writer::takes_turns);
+    EXPECT_EQ(failure_of([&] { (void)tenure::open<bank>(path); }), errc::locked);
+    auto owner = tenure::open<bank>(path, {.lock_timeout = 60s});
+    EXPECT_EQ(tenure::writer_of(path), tenure::writer::exclusive);
+    banking::transfer(owner.edit(), 1);
+
+    auto impatient = tenure::open<bank>(path, {.lock_timeout = 10ms, .take_turns = true});
+    EXPECT_EQ(failure_of([&] { pay(impatient); }), errc::locked);
+    EXPECT_EQ(one.read(banking::transfers_in), 2);
+    owner.close();
+    EXPECT_EQ(tenure::writer_of(path), tenure::writer::none);
+    pay(impatient);
+    EXPECT_EQ(one.read(banking::transfers_in), 3);
+}
+
+TEST_F(turns, go_on_in_the_file_that_has_replaced_theirs) {
+    one.backup(folder / "old");
+    pay(one);
+    one.close();
+    const auto receipts = other.edit().receipts();
+    tenure::open<bank>(folder / "old").backup(path);
+    pay(other, 1);
+    EXPECT_EQ(receipts->size(), 1U);
+    EXPECT_EQ(tenure::open<bank>(path, {.read_only = true})->transfers, (std::array{0, 1, 0, 0, 0, 0, 0, 0}));
+}
+
+TEST_F(turns, end_for_good_once_another_upgrades_the_file) {
+    const tenure::migration to_count([](const bank& old) { return banking::transfers_in(old); });
+    pay(one);
+    auto newer = tenure::open<int>(path, {.take_turns = true}, to_count);
+    EXPECT_EQ(failure_of([&] { pay(one); }), errc::schema_mismatch);
+    newer.write([](const auto& count) { count += 1; });
+    EXPECT_EQ(*tenure::open<int>(path, {.read_only = true}), 2);
+}
+
+}  // namespace

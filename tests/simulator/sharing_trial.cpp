@@ -1,0 +1,317 @@
+#include "simulator/sharing_trial.hpp"
+
+#include <map>
+#include <set>
+
+#include "engine/engine.hpp"
+#include "simulator/editing_program.hpp"
+#include "simulator/park.hpp"
+
+namespace simulator {
+namespace {
+
+using tenure::durability;
+using tenure::errc;
+using park_file = tenure::file<park::root>;
+
+constexpr int sharing_steps = 120;
+
+void insist(bool holds, const char* violation) {
+    if (!holds) throw std::logic_error(violation);
+}
+
+/// Stands in for the background thread of a file that takes turns.
+struct turn_watcher : tenure::detail::file_base {
+    static void look(const park_file& file) { (file.*&turn_watcher::opened)().offer_turn(); }
+};
+
+/// Each state that a write has tried to commit, by its serial number, and the one that it came from.
+class lineage {
+public:
+    explicit lineage(const park::root& first) { states_[first.serial] = {park::spell(first), first.serial}; }
+
+    void add(const park::root& state, std::uint64_t parent) { states_[state.serial] = {park::spell(state), parent}; }
+    /// Returns its number.
+    [[nodiscard]] std::uint64_t require_known(const park::root& state) const {
+        const auto found = states_.find(state.serial);
+        insist(found != states_.end() && found->second.first == park::spell(state), "a state that nobody committed");
+        return state.serial;
+    }
+    [[nodiscard]] bool includes(std::uint64_t later, std::uint64_t earlier) const {
+        while (later > earlier) later = states_.at(later).second;
+        return later == earlier;
+    }
+
+private:
+    std::map<std::uint64_t, std::pair<std::string, std::uint64_t>> states_;
+};
+
+class sharing_trial {
+public:
+    sharing_trial(std::uint64_t seed, sharing_tally& counts)
+        : random_(seed), counts_(counts), disk_(std::make_unique<disk>(random_())) {
+        // Followers convert an older file as they read it, until a writer upgrades it.
+        if (one_in(2)) tenure::open<park::old_root>("f", disk_->options()).close();
+        boot();
+    }
+    sharing_trial(const sharing_trial&) = delete;
+    ~sharing_trial() { shut_down(); }
+
+    void step() {
+        if (one_in(25)) one_in(2) ? heal() : sicken();
+        one_in(3) ? follow(followers_[random_() % followers_.size()], true) : use_writer();
+        if (one_in(40)) replace_file();
+        if (!cuts_.empty()) verify_cuts();
+    }
+
+    /// Once a writer has opened and synced the file, every follower comes to show just what it does.
+    void settle() {
+        heal();
+        for (writer& one : writers_) attempt([&] { one.file.reset(); });
+        disk_->eviction_percent = 0;
+        const std::string last = park::spell(*tenure::open<park::root>("f", disk_->options()));
+        tenure::open<park::root>("f", disk_->options()).write([](auto top) { top.serial().set(top->serial); });
+        for (watcher& one : followers_) {
+            if (!one.file) continue;
+            one.file->refresh();
+            insist(park::spell(**one.file) == last, "a follower never came to the file's state");
+            insist(!one.file->wait(std::chrono::seconds(0)), "wait says that an idle log has moved");
+        }
+    }
+
+private:
+    struct writer {
+        std::optional<park_file> file;
+        durability level{};
+        std::uint64_t last_commit = 0;
+    };
+    struct watcher {
+        std::optional<park_file> file;
+        std::uint64_t shown = 0;
+        bool is_busy = false;
+    };
+    struct cut {
+        std::unique_ptr<disk> survivor;
+        std::uint64_t durable;
+    };
+
+    bool one_in(std::uint64_t count) { return random_() % count == 0; }
+
+    void boot() {
+        disk_->mappable = one_in(2);
+        disk_->short_transfers = one_in(3);
+        disk_->background_percent = std::array{0U, 20U, 60U}[random_() % 3];
+        disk_->eviction_percent = std::array{0U, 0U, 40U}[random_() % 3];
+        disk_->while_waiting = [this] {
+            ++counts_.turns;
+            for (const writer& one : writers_) {
+                if (one.file && &one != active_) turn_watcher::look(*one.file);
+            }
+        };
+        disk_->before = [this](operation kind) {
+            if (active_ == nullptr || kind == operation::read || disk_->is_caller_dead) return;
+            if (one_in(150)) cuts_.push_back({disk_->after_power_cut(), durable_});
+            if (one_in(40)) follow(followers_[random_() % followers_.size()], false);
+            if (may_be_killed_ && one_in(12)) disk_->is_caller_dead = true;
+        };
+    }
+
+    void shut_down() {
+        heal();
+        disk_->before = nullptr;
+        for (writer& one : writers_) one = {};
+        for (watcher& one : followers_) one = {};
+        counts_.evictions += disk_->evictions;
+    }
+
+    void sicken() {
+        const auto after = static_cast<unsigned>(random_() % 30);
+        switch (random_() % 7) {
+            case 0: disk_->failing = {operation::read, after}; break;
+            case 1: disk_->failing = {operation::write, after}; break;
+            case 2: disk_->failing = {operation::write, after, one_in(4), errc::disk_full}; break;
+            case 3: disk_->failing = {operation::reserve, after / 8, one_in(2), errc::disk_full}; break;
+            case 4: memory::failing = {static_cast<long>(random_() % 600)}; break;
+            default: disk_->failing = {operation::sync, after / 3};
+        }
+        was_ever_sick_ = true;
+    }
+
+    void heal() {
+        counts_.disk_failures += std::exchange(disk_->failures, 0);
+        counts_.memory_failures += std::exchange(memory::failing, {}).failures;
+        disk_->failing.reset();
+    }
+
+    template <class Action>
+    std::optional<errc> attempt(Action&& action) {
+        try {
+            const memory::exposure library(true);
+            action();
+            return std::nullopt;
+        } catch (const tenure::error& error) {
+            // What a failed sync dropped may go missing from the middle of a load.
+            const bool may_be_corrupt = error.code() == errc::corrupt && disk_->evictions > 0;
+            if (error.code() != errc::io && error.code() != errc::disk_full && !may_be_corrupt) throw;
+            insist(was_ever_sick_ || disk_->is_caller_dead, "a failure without a cause");
+            return error.code();
+        } catch (const std::bad_alloc&) {
+            return errc::limit;
+        }
+    }
+
+    /// What every state from now on includes.
+    [[nodiscard]] std::uint64_t assured() const { return disk_->evictions > 0 ? durable_ : acknowledged_; }
+
+    void follow(watcher& one, bool lets_writers_in) {
+        if (one.is_busy || !disk_->exists("f")) return;
+        one.is_busy = true;
+        const std::uint64_t expected = acknowledged_, durable = durable_;
+        int writes_left = lets_writers_in && one_in(4) ? 12 : 0;
+        if (lets_writers_in) {
+            disk_->during_read = [&] {
+                for (; writes_left > 0 && !one_in(4); --writes_left, ++counts_.torn_reads) use_writer();
+            };
+        }
+        bool has_changed = true;
+        const std::string before = one.file ? park::spell(**one.file) : "";
+        const auto failure = attempt([&] {
+            tenure::options settings = disk_->options();
+            settings.debug_heap = one_in(2);
+            one.file ? void(has_changed = one.file->refresh()) : void(one.file = tenure::follow<park::root>("f", settings));
+        });
+        if (lets_writers_in) disk_->during_read = nullptr;
+        one.is_busy = false;
+        if (!one.file) return;
+        insist((has_changed && !failure) || park::spell(**one.file) == before, "a follower changed without saying so");
+        const std::uint64_t now = states_.require_known(**one.file);
+        if (failure) return;
+        insist(states_.includes(now, disk_->evictions > 0 ? durable : expected), "a refresh missed a commit");
+        insist(disk_->evictions > 0 || !returned_.contains(one.shown) || states_.includes(now, one.shown), "a follower went back");
+        counts_.refreshes += std::exchange(one.shown, now) != now ? 1 : 0;
+    }
+
+    void use_writer() {
+        // Mostly the same one, so that turns have some length.
+        if (one_in(3)) current_ = random_() % writers_.size();
+        writer& one = *(active_ = &writers_[current_]);
+        may_be_killed_ = one_in(12);
+        const std::uint64_t choice = random_() % 30;
+        std::optional<errc> failure;
+        if (!one.file) {
+            one = {.level = one_in(3) ? durability::power : durability::process};
+            tenure::options settings = disk_->options(one.level);
+            settings.take_turns = true;
+            failure = attempt([&] { (one.file = tenure::open<park::root>("f", settings))->keep_history(random_() % 2); });
+        } else if (choice < 3) {
+            failure = attempt([&] { choice == 0 ? one.file->close() : one.file->sync(); });
+            if (!failure && disk_->evictions == 0) durable_ = std::max(durable_, one.last_commit);
+            if (choice == 0) one.file.reset();
+        } else if (choice < 5) {
+            failure = attempt([&] { choice == 3 ? one.file->compact() : one.file->collect(); });
+        } else if (choice < 8) {
+            failure = attempt([&] { one.file->read([&](const park::root& top) { static_cast<void>(require_current(top)); }); });
+        } else {
+            failure = write(one);
+        }
+        if (may_be_killed_) {
+            disk_->is_caller_dead = was_ever_sick_ = true;
+            ++counts_.kills;
+        }
+        if (may_be_killed_ || failure == errc::io) one.file.reset();
+        disk_->is_caller_dead = false;
+        active_ = nullptr;
+    }
+
+    [[nodiscard]] std::uint64_t require_current(const park::root& top) const {
+        const memory::exposure own(false);
+        const std::uint64_t found = states_.require_known(top);
+        insist(states_.includes(found, assured()), "a writer missed a commit");
+        return found;
+    }
+
+    std::optional<errc> write(writer& one) {
+        const std::uint64_t serial = ++latest_;
+        const auto failure = attempt([&] {
+            one.file->write([&](const tenure::guard<park::root>& top) {
+                const std::uint64_t parent = require_current(*top);
+                insist(!refused_.contains(parent), "a writer went on from a commit that was refused");
+                std::optional<tenure::detached<park::node>> held;
+                for (std::uint64_t left = 1 + random_() % 3; left > 0; --left) park::edit(top, random_(), &held);
+                top.serial().set(serial);
+                const memory::exposure own(false);
+                states_.add(*top, parent);
+            });
+        });
+        if (failure && failure != errc::io) refused_.insert(serial);
+        if (failure || disk_->is_caller_dead) return failure;
+        ++counts_.commits;
+        returned_.insert(one.last_commit = acknowledged_ = serial);
+        if (one.level == durability::power) durable_ = serial;
+        return failure;
+    }
+
+    /// By a copy of itself, while the writers have it open and none has the turn.
+    void replace_file() {
+        if (!disk_->exists("f") || disk_->evictions > 0 || disk_->failing) return;
+        attempt([&] {
+            tenure::options settings = disk_->options();
+            tenure::open<park::root>("f", settings).backup("copy");
+            tenure::open<park::root>("copy", settings).backup("f");
+        });
+    }
+
+    void verify_cuts() {
+        const auto fault = std::exchange(memory::failing, {});
+        std::uint64_t found = 0;
+        for (const cut& one : cuts_) {
+            ++counts_.power_cuts;
+            found = 0;
+            if (one.survivor->exists("f")) {
+                tenure::options reading = one.survivor->options();
+                reading.read_only = true;
+                static_cast<void>(checked_leaks("f", reading));
+                found = states_.require_known(*tenure::open<park::root>("f", reading));
+            }
+            insist(states_.includes(found, one.durable), "a power cut lost a commit that was synced");
+        }
+        memory::failing = fault;
+        if (one_in(4)) {
+            shut_down();
+            disk_ = std::move(cuts_.back().survivor);
+            acknowledged_ = durable_ = found;
+            boot();
+        }
+        cuts_.clear();
+    }
+
+    std::mt19937_64 random_;
+    sharing_tally& counts_;
+    std::unique_ptr<disk> disk_;
+    std::array<writer, 3> writers_;
+    std::array<watcher, 2> followers_;
+    std::size_t current_ = 0;
+    writer* active_ = nullptr;
+    bool may_be_killed_ = false, was_ever_sick_ = false;
+
+    lineage states_{park::root{}};
+    std::uint64_t latest_ = 0, acknowledged_ = 0, durable_ = 0;
+    std::set<std::uint64_t> returned_, refused_;
+    std::vector<cut> cuts_;
+};
+
+}  // namespace
+
+std::string run_sharing_trial(std::uint64_t seed, sharing_tally& counts) {
+    int step = 0;
+    try {
+        sharing_trial running(seed, counts);
+        for (; step < sharing_steps; ++step) running.step();
+        running.settle();
+    } catch (const std::exception& violation) {
+        return "seed " + std::to_string(seed) + ", step " + std::to_string(step) + ": " + violation.what();
+    }
+    return {};
+}
+
+}  // namespace simulator
