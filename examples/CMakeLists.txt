@@ -13,6 +13,11 @@ add_executable(scene scene/main.cpp scene/scene.cpp)
 target_link_libraries(scene PRIVATE tenure::tenure)
 tenure_warnings(scene)
 
+find_package(Threads REQUIRED)
+add_executable(job_queue job_queue/main.cpp)
+target_link_libraries(job_queue PRIVATE tenure::tenure Threads::Threads)
+tenure_warnings(job_queue)
+
 add_library(outliner_logic STATIC outliner/editor.cpp outliner/view.cpp)
 target_link_libraries(outliner_logic PUBLIC tenure::tenure)
 tenure_warnings(outliner_logic)

@@ -27,6 +27,11 @@ void drag(const Trial& trial);
 void changed_keys(const Trial& trial);
 void compile(const Trial& trial);
 
+void threads(const Trial& trial);
+void turns(const Trial& trial);
+void follow(const Trial& trial);
+void backup(const Trial& trial);
+
 /// Adds `count` new records in one transaction.
 void load_records(Engine& engine, std::uint32_t count);
 /// Reopens the store in a new process, and checks its digest.

@@ -42,7 +42,11 @@ entry_note note_number(int number) { return {long_text(number), number, {long_te
 class a_follower : public testing::Test {
 protected:
     a_follower() {
+        // No space is reused, and no cleaning comes between the test's commits.
         disk.background_percent = 0;
+        disk.setting.idle_garbage_bytes = 1 << 20;
+        file.close();
+        file = tenure::open<book>("f", disk.options());
         fill(file.edit(), false);
         view.refresh();
         listening = view.on_change([this](const tenure::changes& changes) { heard.push_back(changes.paths()); });

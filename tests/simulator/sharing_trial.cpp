@@ -58,7 +58,7 @@ public:
     ~sharing_trial() { shut_down(); }
 
     void step() {
-        if (one_in(25)) one_in(2) ? heal() : sicken();
+        if (one_in(8)) one_in(2) ? heal() : sicken();
         one_in(3) ? follow(followers_[random_() % followers_.size()], true) : use_writer();
         if (one_in(40)) replace_file();
         if (!cuts_.empty()) verify_cuts();
@@ -110,8 +110,8 @@ private:
         };
         disk_->before = [this](operation kind) {
             if (active_ == nullptr || kind == operation::read || disk_->is_caller_dead) return;
-            if (one_in(150)) cuts_.push_back({disk_->after_power_cut(), durable_});
-            if (one_in(40)) follow(followers_[random_() % followers_.size()], false);
+            if (one_in(800)) cuts_.push_back({disk_->after_power_cut(), durable_});
+            if (one_in(100)) follow(followers_[random_() % followers_.size()], false);
             if (may_be_killed_ && one_in(12)) disk_->is_caller_dead = true;
         };
     }
@@ -125,14 +125,17 @@ private:
     }
 
     void sicken() {
+        heal();
         const auto after = static_cast<unsigned>(random_() % 30);
-        switch (random_() % 7) {
+        switch (random_() % (disk_->eviction_percent > 0 ? 16 : 8)) {
             case 0: disk_->failing = {operation::read, after}; break;
             case 1: disk_->failing = {operation::write, after}; break;
             case 2: disk_->failing = {operation::write, after, one_in(4), errc::disk_full}; break;
             case 3: disk_->failing = {operation::reserve, after / 8, one_in(2), errc::disk_full}; break;
-            case 4: memory::failing = {static_cast<long>(random_() % 600)}; break;
-            default: disk_->failing = {operation::sync, after / 3};
+            case 4:
+            case 5:
+            case 6: memory::failing = {static_cast<long>(random_() % (one_in(2) ? 60 : 600))}; break;
+            default: disk_->failing = {operation::sync, after / 6};
         }
         was_ever_sick_ = true;
     }
