@@ -48,13 +48,22 @@ const block* log_contents::window::find(allocation_id id) const noexcept {
 
 log_contents::log_contents(disk_file& disk, const header& fields, std::uint32_t least_window_bytes)
     : disk_(disk), fields_(fields) {
-    log_reader log(disk, fields);
-    sizes_ = replay(log, nullptr);
-    end_checksum_ = log.log().end.checksum;
-    ids_ = sizes_.ids();
-    const std::uint64_t all_bytes = sizes_.live_bytes() + ids_.size() * block_overhead_bytes;
-    window_bytes_ = std::max<std::uint64_t>(least_window_bytes, all_bytes / 8);
+    std::uint64_t all_bytes = 0;
+    {
+        log_reader log(disk, fields);
+        const piece_table pieces = replay(log, nullptr);
+        end_checksum_ = log.log().end.checksum;
+        ids_ = pieces.ids();
+        sizes_.trust_below(trusted_ids(log.log().file_bytes));
+        for (const allocation_id id : ids_) all_bytes += (sizes_[id] = pieces.size_bytes(id)) + block_overhead_bytes;
+    }
+    window_bytes_ = std::max<std::uint64_t>(least_window_bytes, all_bytes / 16);
     if (!ids_.empty()) first_ = load_window(ids_.front(), all_bytes <= window_bytes_ ? all_bytes : window_bytes_ / 8);
+}
+
+std::uint32_t log_contents::size_bytes(allocation_id id) const noexcept {
+    const std::uint32_t* size = sizes_.find(id);
+    return size == nullptr ? 0 : *size;
 }
 
 template <class Visit>

@@ -13,14 +13,14 @@ namespace tenure::detail {
 class log_contents final : public contents {
 public:
     /// The state at the header's synced position, which the caller keeps pinned. A window takes `least_window_bytes` of
-    /// memory, or an eighth of what everything would.
+    /// memory, or a sixteenth of what everything would.
     log_contents(disk_file& disk, const header& fields, std::uint32_t least_window_bytes);
 
     [[nodiscard]] std::span<const allocation_id> ids() const noexcept { return ids_; }
     /// Throws what any `read` could not. That one gave zeros.
     void require_sound() const;
 
-    [[nodiscard]] std::uint32_t size_bytes(allocation_id id) const noexcept override { return sizes_.size_bytes(id); }
+    [[nodiscard]] std::uint32_t size_bytes(allocation_id id) const noexcept override;
     void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept override;
     [[nodiscard]] bool has_at_hand(allocation_id id) const noexcept override { return first_.find(id) != nullptr; }
 
@@ -50,7 +50,7 @@ private:
 
     disk_file& disk_;
     header fields_;
-    piece_table sizes_;
+    id_table<std::uint32_t> sizes_;
     std::uint64_t end_checksum_ = 0;
     std::vector<allocation_id> ids_;
     std::uint64_t window_bytes_ = 0;

@@ -108,7 +108,10 @@ void piece_table::apply(const record& change, std::uint64_t extent) {
 }
 
 std::vector<allocation_id> piece_table::ids() const {
+    std::size_t count = 0;
+    entries_.for_each([&](allocation_id /*id*/, const entry& found) { count += found.place != absent ? 1 : 0; });
     std::vector<allocation_id> present;
+    present.reserve(count);
     entries_.for_each([&](allocation_id id, const entry& found) {
         if (found.place != absent) present.push_back(id);
     });

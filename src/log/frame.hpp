@@ -71,7 +71,10 @@ public:
     /// The size that the head at the cursor claims, as far as the file bears it out. Zero after the log's last frame.
     std::size_t claimed_bytes();
     /// Makes it see what a live writer has appended since.
-    void drop_buffer() noexcept { buffered_bytes_ = 0; }
+    void drop_buffer() noexcept {
+        buffered_bytes_ = 0;
+        buffer_.clear();
+    }
 
 private:
     enum class expecting { first_extent, linked_extent, other_frame };

@@ -74,21 +74,17 @@ void syncer::await_round() {
 }
 
 void syncer::share_round() {
-    shared_rounds_.await(++round_calls_, [this] {
-        const std::uint64_t served = round_calls_;
-        run_round(false);
-        return served;
-    });
+    shared_rounds_.await(
+        ++round_calls_, [this] { return round_calls_.load(); }, [this](std::uint64_t /*calls*/) { run_round(false); });
 }
 
 void syncer::share_sync(std::uint64_t end_position) {
-    shared_syncs_.await(end_position, [this] {
-        const std::lock_guard lock(sync_mutex_);
-        // Before the sync, which vouches for nothing that is written while it runs.
-        const std::uint64_t covered = committed_position();
-        sync_and_vouch(covered);
-        return covered;
-    });
+    shared_syncs_.await(
+        end_position, [this] { return committed_position(); },
+        [this](std::uint64_t covered) {
+            const std::lock_guard lock(sync_mutex_);
+            sync_and_vouch(covered);
+        });
 }
 
 void syncer::run_round(bool to_free_space) {

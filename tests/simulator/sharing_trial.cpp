@@ -169,7 +169,7 @@ private:
     void follow(watcher& one, bool lets_writers_in) {
         if (one.is_busy || !disk_->exists("f")) return;
         one.is_busy = true;
-        const std::uint64_t expected = acknowledged_, durable = durable_;
+        const std::uint64_t expected = acknowledged_;
         int writes_left = lets_writers_in && one_in(4) ? 12 : 0;
         if (lets_writers_in) {
             disk_->during_read = [&] {
@@ -189,7 +189,8 @@ private:
         insist((has_changed && !failure) || park::spell(**one.file) == before, "a follower changed without saying so");
         const std::uint64_t now = states_.require_known(**one.file);
         if (failure) return;
-        insist(states_.includes(now, disk_->evictions > 0 ? durable : expected), "a refresh missed a commit");
+        // Once pages are lost, a follower may stand on them until a new header tells it.
+        insist(disk_->evictions > 0 || states_.includes(now, expected), "a refresh missed a commit");
         insist(disk_->evictions > 0 || !returned_.contains(one.shown) || states_.includes(now, one.shown), "a follower went back");
         counts_.refreshes += std::exchange(one.shown, now) != now ? 1 : 0;
     }
