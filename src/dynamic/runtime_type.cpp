@@ -212,7 +212,7 @@ void runtime_type::set_slot_hooks() noexcept {
                           !any_part([](auto* one) { return one->encode != nullptr; });
     own_slot.encode = is_plain ? nullptr : &encode_values;
     own_slot.encode_part = &encode_part;
-    if (!is_handle) own_slot.part = &address_of_part;
+    if (!is_handle && (kind != kind::array || length != 0)) own_slot.part = &address_of_part;
     if (is_handle || is_tagged) own_slot.decode = &decode_one;
     if (!is_handle && !any_part([](auto* one) { return one->each_owned != nullptr; })) return;
     own_slot.each_owned = &each_owned;

@@ -70,8 +70,9 @@ bool engine::mirror_commits(const std::function<bool()>& update) {
 
 bool engine::reload() {
     image state;
+    const std::uint64_t salt = store_.following()->salt();
     store_.following()->reload(state);
-    following_->is_exact = false;
+    const bool keeps_ids = std::exchange(following_->is_exact, false) && salt == store_.following()->salt();
     if (is_empty(state)) {
         if (!store_.takes_turns()) return false;
         throw error(errc::not_a_tenure_file, name(), "the file was emptied, or replaced by an empty one; open it again");
@@ -79,7 +80,7 @@ bool engine::reload() {
     const block* own_types = heap_.allocations()[allocation_id::schema].elements;
     const bool is_exact = std::ranges::equal(image_source(state).bytes(allocation_id::schema), std::span(bytes_of(own_types), own_types->count));
     if (!is_exact) state = following_->convert(std::move(state));
-    const bool has_changed = mirror_commits([&] { return following_->copy.replace(std::move(state)); });
+    const bool has_changed = mirror_commits([&] { return following_->copy.replace(std::move(state), keeps_ids && is_exact); });
     following_->is_exact = is_exact;
     return has_changed;
 }

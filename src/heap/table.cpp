@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "heap/ownership.hpp"
+#include "heap/slot_parts.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -11,10 +12,22 @@ namespace {
 // The last of all marks a tombstone.
 constexpr std::uint32_t last_id = 0xFFFF'FFFE;
 
-void encode_part(const slot_type& type, const void* value, std::uint32_t offset, std::span<std::byte> out) noexcept {
-    if (type.stride > short_slot_bytes) return type.encode_part(value, offset, out, type.native.context);
+// It encodes only the smallest part that has these bytes, since each pointer beside them would cost a cache miss.
+void encode_part(const block_type& host, void* value, std::uint32_t offset, std::span<std::byte> out) noexcept {
+    const slot_type* type = host.element;
+    for (bool is_entry = host.index != nullptr; type->part != nullptr && type->encode != nullptr; is_entry = false) {
+        const slot_part inner = is_entry ? value_part_of(*type) : part_with_byte(*type, value, offset);
+        if (inner.type == nullptr || offset < inner.offset || offset + out.size() > inner.offset + inner.type->stride) break;
+        void* const found = type->part(value, inner.index, type->native.context);
+        if (found == nullptr) break;
+        value = found;
+        type = inner.type;
+        offset -= inner.offset;
+    }
+    if (type->encode == nullptr) return void(std::memcpy(out.data(), static_cast<std::byte*>(value) + offset, out.size()));
+    if (type->stride > short_slot_bytes) return type->encode_part(value, offset, out, type->native.context);
     std::array<std::byte, short_slot_bytes> slot;
-    encode_slots(type, value, 1, slot.data());
+    encode_slots(*type, value, 1, slot.data());
     std::memcpy(out.data(), slot.data() + offset, out.size());
 }
 
@@ -191,13 +204,13 @@ void table::read(allocation_id id, std::uint32_t offset_bytes, std::span<std::by
     std::size_t index = offset_bytes / type.stride;
     if (const std::uint32_t skipped = offset_bytes % type.stride; skipped != 0) {
         const std::size_t head = std::min<std::size_t>(out.size(), type.stride - skipped);
-        encode_part(type, element(known, index++), skipped, out.first(head));
+        encode_part(type_of(known), element(known, index++), skipped, out.first(head));
         out = out.subspan(head);
     }
     const std::size_t whole = out.size() / type.stride;
     encode_slots(type, element(known, index), whole, out.data());
     out = out.subspan(whole * type.stride);
-    if (!out.empty()) encode_part(type, element(known, index + whole), 0, out);
+    if (!out.empty()) encode_part(type_of(known), element(known, index + whole), 0, out);
 }
 
 unique_bytes table::encoded(allocation_id id) const {

@@ -17,12 +17,13 @@ public:
     void clear() noexcept;
 
     [[nodiscard]] bool empty() const noexcept { return records_.empty(); }
-    /// Calls `visit(records)` for each allocation by ascending id, with its records in the order of the log.
+    /// Calls `visit(records, later)` for each allocation by ascending id, with its records in the order of the log, and
+    /// those of the rest.
     template <class Visit>
     void for_each_allocation(Visit visit) const {
         for (auto first = records_.begin(), end = first; first != records_.end(); first = end) {
             end = std::find_if(first, records_.end(), [&](const record& one) { return one.id != first->id; });
-            visit(std::span(first, end));
+            visit(std::span(first, end), std::span(end, records_.end()));
         }
     }
 
@@ -37,7 +38,7 @@ private:
     std::vector<std::byte> bytes_;
     std::size_t whole_bytes_ = 0;
     std::vector<extent_run> extents_;
-    std::vector<record> records_;
+    std::vector<record> records_, sorting_;
 };
 
 }  // namespace tenure::detail

@@ -90,6 +90,7 @@ recovered_log follower::reload(image& state) {
     log_reader log(*disk_, true);
     piece_table pieces = replay(log, &state);
     if (mode_ != open_mode::read) pieces_ = std::move(pieces);
+    salt_ = log.log().head ? log.log().head->newest.salt : 0;
     return tail_.emplace(*disk_, std::move(log.log())).log();
 }
 

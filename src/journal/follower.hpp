@@ -33,6 +33,8 @@ public:
     [[nodiscard]] news read(batch& commits);
     /// Starts again with the newest state of the file that the path leads to. Returns its log.
     recovered_log reload(image& state);
+    /// Tells the log that was loaded last from any other but a copy of it. 0 for an empty file.
+    [[nodiscard]] std::uint64_t salt() const noexcept { return salt_; }
     /// What was read could not be used.
     void lose_track() noexcept;
 
@@ -60,6 +62,7 @@ private:
     std::optional<log_tail> tail_;  ///< While following.
     bool is_writing_ = false;
     piece_table pieces_;
+    std::uint64_t salt_ = 0;
 };
 
 }  // namespace tenure::detail

@@ -117,6 +117,17 @@ bool mirror::is_restated(const revised& text) const noexcept {
     });
 }
 
+// The allocations lie all over memory: first the entry of one is fetched, and some time later its block.
+void mirror::prefetch(std::span<const record> later) const noexcept {
+    constexpr std::size_t near = 8, far = 16, line_bytes = 64;
+    if (later.size() <= far) return;
+    __builtin_prefetch(table_.find(later[far].id));
+    const entry* known = table_.find_live(later[near].id);
+    if (known == nullptr) return;
+    const std::size_t bytes = sizeof(block) + std::min<std::size_t>(later[near].inserted_bytes, 8 * line_bytes);
+    for (std::size_t at = 0; at < bytes; at += line_bytes) __builtin_prefetch(reinterpret_cast<const char*>(known->elements) + at);
+}
+
 void mirror::sort_out(std::span<const record> records, std::vector<revised>& edited) {
     const allocation_id id = records.front().id;
     const auto last_free = std::find_if(records.rbegin(), records.rend(),
@@ -154,11 +165,8 @@ void mirror::show_reviser(const revised& one, reviser::purpose why) {
     const std::uint32_t old_bytes = view_.size_bytes(one.id);
     revising.begin(one.id, one.result.shifts_from, why);
     if (one.whole) return revising.replace({0, old_bytes, {bytes_of(one.whole.get()), one.whole->count}});
-    const bool is_known = revision_.for_each(
-        one.records, one.result, old_bytes, table_.type_of(one.id).element->stride,
-        [this, id = one.id](std::uint32_t offset, std::span<std::byte> out) { view_.read(id, offset, out); },
-        [&](const replacement& part) { revising.replace(part); });
-    if (!is_known) refuse_commits(heap_.name());
+    const std::uint32_t stride = table_.type_of(one.id).element->stride;
+    if (!revision_.for_each(one.records, one.result, old_bytes, stride, revising)) refuse_commits(heap_.name());
 }
 
 bool mirror::revise(std::vector<revised> edited) {
@@ -181,7 +189,10 @@ bool mirror::revise(std::vector<revised> edited) {
 bool mirror::apply(const batch& commits) {
     now_.emplace(*this);
     std::vector<revised> edited;
-    commits.for_each_allocation([&](std::span<const record> records) { sort_out(records, edited); });
+    commits.for_each_allocation([&](std::span<const record> records, std::span<const record> later) {
+        prefetch(later);
+        sort_out(records, edited);
+    });
     table_.trust_below(table_.trusted() + now_->births.size() + now_->set_aside.size());
     // An id that the file has given to something else must be free before that is decoded.
     for (allocation_id& id : now_->set_aside) {
@@ -228,7 +239,7 @@ void mirror::give_ids_of_image(std::span<const allocation_pair> pairs) {
     highest_id_ = highest;
 }
 
-bool mirror::replace(image state) {
+bool mirror::replace(image state, bool keeps_ids) {
     now_.emplace(*this);
     unowned_.clear();
     view_.forget();
@@ -237,7 +248,7 @@ bool mirror::replace(image state) {
     std::ranges::for_each(survey(types_, state, on_fault).weak_slots(),
                           [this](const survey::weak_slot& slot) { highest_id_ = std::max(highest_id_, slot.target); });
     for_each_allocation(state, [this](allocation_id id, std::uint32_t /*size_bytes*/) { highest_id_ = std::max(highest_id_, id); });
-    const std::vector<allocation_pair> pairs = pair_allocations(table_, state, types_);
+    const std::vector<allocation_pair> pairs = pair_allocations(table_, state, types_, keeps_ids);
     table_.trust_below(2 * state.trusted());
     give_ids_of_image(pairs);
 

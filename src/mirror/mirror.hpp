@@ -20,8 +20,8 @@ public:
     /// These return whether any value changed. The first costs what the commits wrote. It throws `tenure::error` for
     /// whatever it cannot follow, be that damage or not.
     bool apply(const batch& commits);
-    /// `state` has the heap's types. What is equal stays as it is.
-    bool replace(image state);
+    /// `state` has the heap's types. What is equal stays as it is. `keeps_ids` is as for `pair_allocations`.
+    bool replace(image state, bool keeps_ids);
     /// The last step that can fail.
     void conclude();
     /// After a rollback, only `replace` may follow.
@@ -64,6 +64,7 @@ private:
     };
 
     unique_bytes take(allocation_id id) noexcept override;
+    void prefetch(std::span<const record> later) const noexcept;
     void sort_out(std::span<const record> records, std::vector<revised>& edited);
     bool revise(std::vector<revised> edited);
     void show_reviser(const revised& one, reviser::purpose why);

@@ -37,23 +37,28 @@ public:
     digested(const allocation_source& allocations, const schema& types, std::uint64_t trusted_ids)
         : source(allocations), types_(types) {
         known_.trust_below(trusted_ids);
+    }
+
+    /// Until this is called, an id is its own digest.
+    void digest_all() {
+        has_digests_ = true;
         std::vector<owning> order;
         bool has_shared = false;
-        list_pointers(types, types.root(), source.bytes(allocation_id::root).data(), pointers_);
+        list_pointers(types_, types_.root(), source.bytes(allocation_id::root).data(), pointers_);
         for (std::size_t next = 0;; ++next) {
             for (const owning_pointer& pointer : pointers_) {
-                has_shared = has_shared || types[pointer.owner].kind == kind::shared;
+                has_shared = has_shared || types_[pointer.owner].kind == kind::shared;
                 if (!std::exchange(known_[pointer.target()].is_met, true)) order.push_back({pointer.target(), pointer.owner});
             }
             if (next == order.size()) break;
             pointers_.clear();
-            if (holds_owners(order[next].owner)) list_pointers_within(types, order[next].owner, source.bytes(order[next].id), pointers_);
+            if (holds_owners(order[next].owner)) list_pointers_within(types_, order[next].owner, source.bytes(order[next].id), pointers_);
         }
         // What an allocation owns comes after it, but for a shared target. Those get theirs in a first round, from
         // which they are left out.
         for (int round = has_shared ? 0 : 1; round < 2; ++round) {
             for (auto one = order.rbegin(); one != order.rend(); ++one) {
-                const bool is_shared = types[one->owner].kind == kind::shared;
+                const bool is_shared = types_[one->owner].kind == kind::shared;
                 if (round == 1 && is_shared) continue;
                 const auto digest = static_cast<std::uint32_t>(hash_of(neutral(one->owner, source.bytes(one->id))));
                 known_[one->id].digest = digest;
@@ -64,7 +69,7 @@ public:
 
     /// The slots with each owning id replaced by the digest of its allocation. They last until the next call.
     [[nodiscard]] std::span<const std::byte> neutral(type_id owner, std::span<const std::byte> slots) {
-        if (!holds_owners(owner)) return slots;
+        if (!has_digests_ || !holds_owners(owner)) return slots;
         neutral_.assign(slots.begin(), slots.end());
         pointers_.clear();
         list_pointers_within(types_, owner, slots, pointers_);
@@ -94,7 +99,7 @@ private:
 
     const schema& types_;
     id_table<facts> known_;
-    bool counts_shared_ = false;
+    bool has_digests_ = false, counts_shared_ = false;
     pointer_list pointers_;
     std::vector<std::byte> neutral_;
 };
@@ -129,7 +134,11 @@ public:
           old_(heap_, types, allocations.trusted()),
           fresh_(image_, types, state.trusted()) {}
 
-    std::vector<allocation_pair> pair_all() && {
+    std::vector<allocation_pair> pair_all(bool keeps_ids) && {
+        if (!keeps_ids) {
+            old_.digest_all();
+            fresh_.digest_all();
+        }
         pairs_.push_back({allocation_id::root, allocation_id::root});
         pair_slots(types_.root(), heap_.bytes(allocation_id::root).data(), image_.bytes(allocation_id::root).data());
         while (!pending_.empty()) {
@@ -223,8 +232,8 @@ private:
 
 }  // namespace
 
-std::vector<allocation_pair> pair_allocations(const table& allocations, const image& state, const schema& types) {
-    return pairer(allocations, state, types).pair_all();
+std::vector<allocation_pair> pair_allocations(const table& allocations, const image& state, const schema& types, bool keeps_ids) {
+    return pairer(allocations, state, types).pair_all(keeps_ids);
 }
 
 }  // namespace tenure::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "heap/slot_parts.hpp"
 #include "mirror/entry_alignment.hpp"
 
 namespace tenure::detail {
@@ -26,33 +27,6 @@ bool owns_a_block(const slot_type& type, void* value) {
     bool any = false;
     each_child({type, value, 1}, [&](block*, const block_type&) { any = true; });
     return any;
-}
-
-/// A part of a value, and where it lies in that value's slot.
-struct slot_part {
-    const slot_type* type = nullptr;
-    std::size_t index = 0;
-    std::uint32_t offset = 0;
-};
-
-/// The field, element or held alternative that has this byte of the slot. Null for a tag or for padding.
-slot_part part_with_byte(const slot_type& type, void* value, std::uint32_t byte) noexcept {
-    if (type.tags == tags::optional || type.tags == tags::variant) {
-        for (std::size_t index = 0; index < type.parts.size() && byte >= tag_stride; ++index) {
-            if (type.part(value, index, type.native.context) == nullptr) continue;
-            if (byte < tag_stride + type.parts[index]->stride) return {type.parts[index], index, tag_stride};
-        }
-        return {};
-    }
-    if (type.parts.size() == 1) {
-        const std::uint32_t stride = type.parts[0]->stride;
-        return stride > type.stride ? slot_part{} : slot_part{type.parts[0], byte / stride, byte / stride * stride};
-    }
-    slot_part found;
-    for (; found.index < type.parts.size(); found.offset += type.parts[found.index++]->stride) {
-        if (byte < found.offset + type.parts[found.index]->stride) return {type.parts[found.index], found.index, found.offset};
-    }
-    return {};
 }
 
 }  // namespace
@@ -88,24 +62,31 @@ void reviser::begin(allocation_id id, std::uint32_t shifts_from, purpose why) no
     new_entries_.clear();
 }
 
-std::span<const std::byte> reviser::read_old(std::uint32_t offset, std::size_t bytes) {
+std::span<const std::byte> reviser::old_bytes(std::uint32_t offset, std::size_t bytes) {
     if (old_.size() < bytes) old_.resize(bytes);
     if (bytes != 0) view_.read(id_, offset, {old_.data(), bytes});
     return {old_.data(), bytes};
+}
+
+void reviser::prefetch(std::uint32_t offset) const noexcept {
+    if (offset >= old_size_bytes_) return;
+    const std::byte* element = table_.element(table_[id_], view_.entry_at(id_, offset / stride_));
+    __builtin_prefetch(element, 1);
+    __builtin_prefetch(element + type_->memory->element.size_bytes - 1, 1);
 }
 
 void reviser::replace(const replacement& part) {
     const auto fresh_bytes = static_cast<std::uint32_t>(part.fresh.size());
     const std::uint32_t in_place =
         std::min({part.old_bytes, fresh_bytes, shifts_from_ - std::min(shifts_from_, part.old_offset)});
-    update({part.old_offset, read_old(part.old_offset, in_place), part.fresh.first(in_place)});
+    update({part.old_offset, old_bytes(part.old_offset, in_place), part.fresh.first(in_place)});
     const replacement rest{part.old_offset + in_place, part.old_bytes - in_place, part.fresh.subspan(in_place)};
     if (rest.old_bytes != 0 && !rest.fresh.empty()) return align(rest);
     change_length(rest.old_offset / stride_, rest.old_bytes / stride_, rest.fresh);
 }
 
 void reviser::align(const replacement& part) {
-    const std::span<const std::byte> old = read_old(part.old_offset, part.old_bytes);
+    const std::span<const std::byte> old = old_bytes(part.old_offset, part.old_bytes);
     if (std::ranges::equal(old, part.fresh)) return;
     const flat_pair both{old.data(), old.size() / stride_, part.fresh.data(), part.fresh.size() / stride_, stride_};
     const alignment plan = type_->index == nullptr ? align_flat(both)
@@ -218,12 +199,12 @@ std::uint32_t reviser::update_part_at(const window& both, std::uint32_t changed_
     };
 
     if (type_->index != nullptr) {
-        const std::uint32_t value_offset = tag_stride + type->parts[0]->stride;
-        if (changed_byte < start + value_offset) {
+        const slot_part value = value_part_of(*type);
+        if (changed_byte < start + value.offset) {
             overwrite_entry(at.index, slots_in(both, start, stride_));
             return start + stride_;
         }
-        enter({type->parts[1], 1, value_offset});
+        enter(value);
     } else if (const std::uint32_t count = long_row(both, *type, start, UINT32_MAX)) {
         return replace_row(arrivals_.elements(*type_, slots_in(both, start, count * stride_)));
     }

@@ -10,7 +10,7 @@ namespace tenure::detail {
 /// Makes the ordinary edits that give live allocations the bytes which a file now has, and touches only the parts that
 /// differ. It releases nothing until `release_old_values`, since what one edit takes out, another may put in.
 /// Offsets and positions are those in the file.
-class reviser {
+class reviser final : public revision::subject {
 public:
     reviser(editor& edits, const table& allocations, thinned_maps& file_view, arrivals& fresh,
             const std::string& file_name) noexcept
@@ -23,7 +23,9 @@ public:
     /// Elements before the offset `shifts_from` stay in place.
     void begin(allocation_id id, std::uint32_t shifts_from, purpose why) noexcept;
     /// They ascend.
-    void replace(const replacement& part);
+    void replace(const replacement& part) override;
+    void read_old(std::uint32_t offset, std::span<std::byte> out) const noexcept override { view_.read(id_, offset, out); }
+    void prefetch(std::uint32_t offset) const noexcept override;
     /// Returns the first index at which a sequence has lost elements or gained some before others, or `UINT32_MAX`.
     std::uint32_t finish();
     /// At most how many entries a map needs room for, beyond those that it has.
@@ -51,7 +53,7 @@ private:
                                                      std::uint32_t most) const noexcept;
     };
 
-    [[nodiscard]] std::span<const std::byte> read_old(std::uint32_t offset, std::size_t bytes);
+    [[nodiscard]] std::span<const std::byte> old_bytes(std::uint32_t offset, std::size_t bytes);
     void align(const replacement& part);
     void change_length(std::uint32_t position, std::uint32_t removed, std::span<const std::byte> inserted);
 

@@ -29,8 +29,8 @@ std::optional<rope> lay_out(std::span<const record> records, std::uint32_t old_b
     return is_known ? std::optional(std::move(layout)) : std::nullopt;
 }
 
-void copy_out(const rope& layout, std::uint32_t offset_bytes, std::span<std::byte> out,
-              const revision::reader& read_old) {
+template <class ReadOld>
+void copy_out(const rope& layout, std::uint32_t offset_bytes, std::span<std::byte> out, ReadOld read_old) {
     layout.for_each(offset_bytes, static_cast<std::uint32_t>(out.size()), [&](rope::run part) {
         const auto to = out.subspan(part.offset_bytes - offset_bytes, part.bytes);
         if (part.tag < given) return read_old(static_cast<std::uint32_t>(part.tag), to);
@@ -81,7 +81,8 @@ unique_bytes revision::assemble(std::span<const record> records, std::span<const
 
 // Sorting the records takes a fraction of the time that a rope would.
 bool revision::for_each_in_place(std::span<const record> records, std::uint32_t old_bytes, std::uint32_t size_bytes,
-                                 const visitor& visit) {
+                                 subject& bytes) {
+    constexpr std::ptrdiff_t looks_ahead = 12;
     reset(order_);
     for (std::size_t at = 0; at < records.size(); ++at) {
         if (records[at].inserted != nullptr) order_.push_back(std::uint64_t{records[at].offset_bytes} << 32 | at);
@@ -90,6 +91,7 @@ bool revision::for_each_in_place(std::span<const record> records, std::uint32_t 
     const auto number_in = [](std::uint64_t key) { return static_cast<std::uint32_t>(key); };
     std::uint32_t known_bytes = old_bytes;
     for (auto first = order_.begin(), last = first; first != order_.end(); first = last) {
+        if (order_.end() - first > looks_ahead) bytes.prefetch(static_cast<std::uint32_t>(first[looks_ahead] >> 32));
         const std::uint32_t start = records[number_in(*first)].offset_bytes;
         std::uint32_t end = start;
         for (; last != order_.end() && records[number_in(*last)].offset_bytes <= end; ++last) {
@@ -107,23 +109,23 @@ bool revision::for_each_in_place(std::span<const record> records, std::uint32_t 
             }
             fresh = bytes_.data();
         }
-        if (start != end) visit({start, std::min(end, old_bytes) - start, {fresh, end - start}});
+        if (start != end) bytes.replace({start, std::min(end, old_bytes) - start, {fresh, end - start}});
     }
     return known_bytes == size_bytes;
 }
 
 bool revision::for_each(std::span<const record> records, const outline& result, std::uint32_t old_bytes,
-                        std::uint32_t stride, const reader& read_old, const visitor& visit) {
+                        std::uint32_t stride, subject& bytes) {
     reset(bytes_);
-    if (result.only_grows) return for_each_in_place(records, old_bytes, result.size_bytes, visit);
+    if (result.only_grows) return for_each_in_place(records, old_bytes, result.size_bytes, bytes);
     const std::optional<rope> layout = lay_out(records, old_bytes);
     if (!layout) return false;
     std::uint32_t old_done = 0, done = 0;
     const auto replace_up_to = [&](std::uint32_t old_end, std::uint32_t end) {
         if (old_end == old_done && end == done) return;
         bytes_.resize(end - done);
-        copy_out(*layout, done, bytes_, read_old);
-        visit({old_done, old_end - old_done, bytes_});
+        copy_out(*layout, done, bytes_, [&](std::uint32_t offset, std::span<std::byte> out) { bytes.read_old(offset, out); });
+        bytes.replace({old_done, old_end - old_done, bytes_});
     };
     layout->for_each(0, result.size_bytes, [&](rope::run part) {
         if (part.tag >= given || part.tag % stride != part.offset_bytes % stride) return;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <tenure/core/block.hpp>
 #include <vector>
@@ -33,20 +32,28 @@ public:
     /// Of records without a `free`, on an allocation of so many bytes, or 0. Nothing if one of them does not fit.
     [[nodiscard]] static std::optional<outline> outline_of(std::span<const record> records, std::uint32_t old_bytes);
 
-    /// Gives the old bytes at an offset.
-    using reader = std::function<void(std::uint32_t, std::span<std::byte>)>;
-    using visitor = std::function<void(const replacement&)>;
+    /// Has the old bytes, and is shown what replaces them.
+    class subject {
+    public:
+        virtual void read_old(std::uint32_t offset, std::span<std::byte> out) const noexcept = 0;
+        /// A hint that bytes at this offset will soon be replaced.
+        virtual void prefetch(std::uint32_t offset) const noexcept = 0;
+        virtual void replace(const replacement& part) = 0;
+
+    protected:
+        ~subject() = default;
+    };
 
     /// All the bytes. Null if the records leave some unknown.
     [[nodiscard]] static unique_bytes assemble(std::span<const record> records, std::span<const std::byte> old);
-    /// Visits what differs, ascending. Where bytes move, it covers whole elements of `stride`. False if the records
+    /// Shows what differs, ascending. Where bytes move, it covers whole elements of `stride`. False if the records
     /// leave some bytes unknown.
     [[nodiscard]] bool for_each(std::span<const record> records, const outline& result, std::uint32_t old_bytes,
-                                std::uint32_t stride, const reader& read_old, const visitor& visit);
+                                std::uint32_t stride, subject& bytes);
 
 private:
     [[nodiscard]] bool for_each_in_place(std::span<const record> records, std::uint32_t old_bytes,
-                                         std::uint32_t size_bytes, const visitor& visit);
+                                         std::uint32_t size_bytes, subject& bytes);
 
     std::vector<std::uint64_t> order_;
     std::vector<std::byte> bytes_;

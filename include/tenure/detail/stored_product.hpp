@@ -93,7 +93,9 @@ struct stored<std::array<T, Length>> : stored_leaf {
     static constexpr bool is_plain = each::is_plain && Length != 0, is_dense = each::is_dense && Length != 0;
     static constexpr makeup made_of = makeup::array;
 
-    static void* address_of_part(array& values, std::size_t index) noexcept { return values.data() + index; }
+    static void* address_of_part(array& values, std::size_t index) noexcept {
+        return index < Length ? values.data() + index : nullptr;
+    }
     static void each_owned(array& values, owned_visitor& visitor) {
         if constexpr (owns) {
             for (T& value : values) each::each_owned(value, visitor);
