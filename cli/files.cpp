@@ -30,11 +30,12 @@ std::chrono::milliseconds time_to_wait(const arguments& given) {
 }
 
 [[noreturn]] void refuse_locked(const std::string& path) {
-    throw tenure::error(tenure::errc::locked, path,
-                        tenure::writer_of(path) == tenure::writer::exclusive
-                            ? "the file is already open for writing, by a program that does not take turns; have that "
-                              "open it with the option take_turns, or add --wait SECONDS to wait until it closes the file"
-                            : "another writer did not give up its turn in time; add --wait SECONDS to wait longer");
+    throw tenure::error(
+        tenure::errc::locked, path,
+        tenure::writer_of(path) == tenure::writer_kind::exclusive
+            ? "the file is already open for writing, by a program that does not take turns; have that "
+              "open it with the option take_turns, or add --wait SECONDS to wait until it closes the file"
+            : "another writer did not give up its turn in time; add --wait SECONDS to wait longer");
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ void take_turn(const arguments& given, const std::function<void(tenure::dynamic_
     const std::string path = given["FILE"];
     const tenure::options settings{.create = false, .lock_timeout = time_to_wait(given), .take_turns = true};
     const auto require_no_owner = [&] {
-        if (!given.has("--wait") && tenure::writer_of(path) == tenure::writer::exclusive) refuse_locked(path);
+        if (!given.has("--wait") && tenure::writer_of(path) == tenure::writer_kind::exclusive) refuse_locked(path);
     };
     require_no_owner();
     tenure::dynamic_file file = load(path, settings);

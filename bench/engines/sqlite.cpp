@@ -14,7 +14,7 @@ std::string setup_for(Mode mode) {
         CREATE TABLE IF NOT EXISTS texts (key TEXT PRIMARY KEY, text TEXT);
         CREATE TABLE IF NOT EXISTS edits (position INTEGER, removed INTEGER, inserted TEXT);
         PRAGMA synchronous = )") +
-                              (mode == Mode::survive_power_cut ? "FULL" : "NORMAL");
+           (mode == Mode::survive_power_cut ? "FULL" : "NORMAL");
 }
 
 class Sqlite final : public Engine {

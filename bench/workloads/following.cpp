@@ -75,7 +75,8 @@ void report_memory_and_size(const Trial& trial) {
         auto view = tenure::follow<Store>(trial.path);
         const std::clock_t start = std::clock();
         for (const Stopwatch watch; watch.seconds() < trial.seconds;) view.wait(std::chrono::milliseconds(100));
-        trial.report(".idle", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / std::max(trial.seconds, 0.1));
+        trial.report(".idle",
+                     static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / std::max(trial.seconds, 0.1));
 
         const auto write = [&](std::uint32_t commits, bool reports) {
             auto file = tenure::open<Store>(trial.path);
@@ -87,7 +88,8 @@ void report_memory_and_size(const Trial& trial) {
             }
             const tenure::census live = file.census();
             if (reports) trial.report(".file", static_cast<double>(peak));
-            if (reports) trial.report(".file-bound", 1.7 * static_cast<double>(live.bytes + 8 * live.allocations) + (16 << 20));
+            if (reports)
+                trial.report(".file-bound", 1.7 * static_cast<double>(live.bytes + 8 * live.allocations) + (16 << 20));
             return 0;
         };
         std::atomic<bool> is_writing = true;
@@ -117,12 +119,15 @@ void follow(const Trial& trial) {
     report_refresh(trial, ".small", trial.records / 100);
     report_refresh(trial, ".large", trial.records * 10);
     create(trial, trial.records);
-    report_keeping_up(trial, ".field", [&](const auto& store, Random& random) { store.records()[random.below(trial.records)].x() += 1; });
+    report_keeping_up(trial, ".field", [&](const auto& store, Random& random) {
+        store.records()[random.below(trial.records)].x() += 1;
+    });
     report_memory_and_size(trial);
     create(trial, 1);
     report_keeping_up(trial, ".churn", [&](const auto& store, Random& random) {
         const std::string key(key_of(random.below(trial.records / 10)));
-        random.below(8) == 0 ? void(store.texts().erase(key)) : void(store.texts().insert_or_assign(key, random_text(random, 50, 500)));
+        random.below(8) == 0 ? void(store.texts().erase(key))
+                             : void(store.texts().insert_or_assign(key, random_text(random, 50, 500)));
     });
 }
 

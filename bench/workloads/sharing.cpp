@@ -32,15 +32,18 @@ public:
     Session session() {
         if (file_) {
             return {[this](std::uint32_t id) { file_->write([id](auto store) { store.records()[id].x() += 1; }); },
-                    [this](std::uint32_t id) { return file_->read([id](const Store& store) { return store.records[id].x; }); }};
+                    [this](std::uint32_t id) {
+                        return file_->read([id](const Store& store) { return store.records[id].x; });
+                    }};
         }
         struct Statements {
             Connection connection;
             Statement add{connection, "UPDATE records SET x = x + 1 WHERE id = ?"};
             Statement read{connection, "SELECT x FROM records WHERE id = ?"};
         };
-        const std::string setup = std::string("PRAGMA mmap_size = 2000000000; PRAGMA cache_size = -2000000; PRAGMA synchronous = ") +
-                                  (mode_ == Mode::survive_power_cut ? "FULL" : "NORMAL");
+        const std::string setup =
+            std::string("PRAGMA mmap_size = 2000000000; PRAGMA cache_size = -2000000; PRAGMA synchronous = ") +
+            (mode_ == Mode::survive_power_cut ? "FULL" : "NORMAL");
         const std::shared_ptr<Statements> own(new Statements{connect(path_, setup)});
         return {[own](std::uint32_t id) { own->add.run(id); },
                 [own](std::uint32_t id) {
@@ -103,7 +106,8 @@ void report_threads(const Trial& trial, const std::string& suffix, Mode mode, in
         Counts done;
         keep_busy(trial, store, writers, readers, done);
         trial.report(suffix + "-write", done.seconds / static_cast<double>(std::max<std::uint64_t>(done.writes, 1)));
-        if (readers != 0) trial.report(suffix + "-read", done.seconds / static_cast<double>(std::max<std::uint64_t>(done.reads, 1)));
+        if (readers != 0)
+            trial.report(suffix + "-read", done.seconds / static_cast<double>(std::max<std::uint64_t>(done.reads, 1)));
         return done.writes.load();
     });
 }
@@ -144,7 +148,8 @@ void turns(const Trial& trial) {
             std::array<std::uint64_t, 2> writes;
             std::array<double, 2> worst_wait;
         };
-        auto& board = *new (mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Board{};
+        auto& board =
+            *new (mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Board{};
         const auto work = [&](std::size_t number) {
             SharedStore store(trial, Mode::survive_crash, true);
             const Session session = store.session();

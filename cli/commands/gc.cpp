@@ -38,11 +38,12 @@ status run_gc(const arguments& given) {
 }  // namespace
 
 command gc_command() {
-    return {"gc",
-            "Free the allocations that the root does not reach",
-            {{"FILE", "The file to clean"}, flag("--dry-run", "Only say what would be freed"), wait_option(), json_flag()},
-            "tenure gc notes.tenure --dry-run",
-            run_gc};
+    return {
+        "gc",
+        "Free the allocations that the root does not reach",
+        {{"FILE", "The file to clean"}, flag("--dry-run", "Only say what would be freed"), wait_option(), json_flag()},
+        "tenure gc notes.tenure --dry-run",
+        run_gc};
 }
 
 }  // namespace cli

@@ -32,7 +32,8 @@ command set_command() {
             "Replace a value, or add one",
             {{"FILE", "The file to edit"},
              {"POINTER", "The place; it may end in a new key, or in /- to append"},
-             {"JSON", "The new value, or - for standard input"}, wait_option()},
+             {"JSON", "The new value, or - for standard input"},
+             wait_option()},
             "tenure set notes.tenure /notes/0/title '\"Oat milk\"'",
             run_set};
 }

@@ -23,9 +23,11 @@ void watch_until_upgrade(const arguments& given, std::optional<tenure::value>& s
     if (shown) {
         print_patch(tenure::json::diff(*std::exchange(shown, std::nullopt), part.shown()));
     } else if (given.has("--initial")) {
-        print_patch(tenure::value::array{tenure::value::object{{"op", "replace"}, {"path", ""}, {"value", part.shown()}}});
+        print_patch(
+            tenure::value::array{tenure::value::object{{"op", "replace"}, {"path", ""}, {"value", part.shown()}}});
     }
-    tenure::subscription printing = file.on_change([&](const tenure::changes& commit) { print_patch(part.patch_for(commit)); });
+    tenure::subscription printing =
+        file.on_change([&](const tenure::changes& commit) { print_patch(part.patch_for(commit)); });
     for (;;) {
         try {
             if (file.wait(std::chrono::hours(1))) file.refresh();

@@ -40,7 +40,8 @@ std::uint32_t count_primes(std::uint32_t limit) {
     for (std::uint64_t number = 2; number < limit; ++number) {
         if (is_multiple[number]) continue;
         ++primes;
-        for (std::uint64_t multiple = number * number; multiple < limit; multiple += number) is_multiple[multiple] = true;
+        for (std::uint64_t multiple = number * number; multiple < limit; multiple += number)
+            is_multiple[multiple] = true;
     }
     return primes;
 }
@@ -103,7 +104,8 @@ void watch(const std::string& path) {
 std::uint32_t number_in(const std::string& word) {
     std::uint32_t number = 0;
     const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), number);
-    if (failure != std::errc() || end != word.data() + word.size()) throw std::invalid_argument("not a number: " + word);
+    if (failure != std::errc() || end != word.data() + word.size())
+        throw std::invalid_argument("not a number: " + word);
     return number;
 }
 

@@ -16,7 +16,8 @@ void fair_mutex::wait_in_line() noexcept {
             continue;
         }
         const bool is_due = std::chrono::steady_clock::now() >= due;
-        if (!state_.compare_exchange_weak(seen, seen | wake | (is_due ? reserved : 0), std::memory_order_relaxed)) continue;
+        if (!state_.compare_exchange_weak(seen, seen | wake | (is_due ? reserved : 0), std::memory_order_relaxed))
+            continue;
         is_due ? own.signal.wait(lock) : void(own.signal.wait_until(lock, due));
         seen = state_.load(std::memory_order_relaxed);
     }

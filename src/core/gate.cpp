@@ -17,7 +17,8 @@ bool gate::enter_or_set(std::uint64_t count, std::uint64_t bits) noexcept {
     for (std::uint64_t seen = state_.load(std::memory_order_relaxed);;) {
         const bool is_open = (seen & closed) == 0;
         if (!is_open && bits == 0) return false;
-        if (state_.compare_exchange_weak(seen, is_open ? seen + count * reader : seen | bits, std::memory_order_acquire)) {
+        if (state_.compare_exchange_weak(seen, is_open ? seen + count * reader : seen | bits,
+                                         std::memory_order_acquire)) {
             return is_open;
         }
     }
@@ -44,7 +45,8 @@ void gate::watch(std::unique_lock<std::mutex>& lock) noexcept {
         lock.unlock();
         std::this_thread::sleep_for(glance);
         lock.lock();
-        if (closings_.load(std::memory_order_relaxed) == before && enter_or_set(sleepers_, 0)) return wake_sleepers(false);
+        if (closings_.load(std::memory_order_relaxed) == before && enter_or_set(sleepers_, 0))
+            return wake_sleepers(false);
     }
     if (enter_or_set(sleepers_, overdue)) wake_sleepers(true);
 }

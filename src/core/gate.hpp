@@ -10,8 +10,8 @@ namespace tenure::detail {
 ///
 /// Closing keeps new readers out at once, so they cannot starve it. Those who are kept out sleep, and the first of them
 /// watches the gate for all: they go in once it has stayed open for a moment, or else after one `time_slice`. In that
-/// case it is not closed again for a slice, or until no more readers come. So two busy sides take turns, and not at every
-/// call, which would cost a change of threads each time.
+/// case it is not closed again for a slice, or until no more readers come. So two busy sides take turns, and not at
+/// every call, which would cost a change of threads each time.
 class gate {
 public:
     void enter() noexcept {

@@ -137,7 +137,8 @@ private:
 
 document_base::document_base(const std::filesystem::path* path, const options& settings, const model_type& type,
                              std::span<const migration> migrations, bool follows)
-    : state_(std::make_unique<document_state>(path, settings, type, migrations, follows)), model_(state_->model.get()) {}
+    : state_(std::make_unique<document_state>(path, settings, type, migrations, follows)),
+      model_(state_->model.get()) {}
 
 document_base::document_base(document_base&& other) noexcept
     : state_(std::move(other.state_)), model_(std::exchange(other.model_, nullptr)) {}

@@ -83,7 +83,8 @@ runtime_schema::runtime_schema(schema types)
         if (is_map(types_[id].kind)) {
             runtime_type& item = types_.emplace_back(runtime_type{.types = this, .kind = kind::tuple});
             item.parts = {{element}, {&(*this)[members[1].type]}};
-            runtime_type& entry = types_.emplace_back(runtime_type{.types = this, .kind = kind::optional, .parts = {{&item}}});
+            runtime_type& entry =
+                types_.emplace_back(runtime_type{.types = this, .kind = kind::optional, .parts = {{&item}}});
             element = &lay_out(entry);
             entry.set_entry_hooks();
         }
@@ -126,7 +127,9 @@ const runtime_type& runtime_schema::lay_out(runtime_type& type) {
 
 void runtime_schema::add_target(runtime_type& handle, const runtime_type& element) {
     const bool is_indexed = is_map(handle.kind), is_shared = may_share(handle.kind);
-    const std::size_t own_header_bytes = is_indexed ? sizeof(map_block) : is_shared ? sizeof(shared_block) : sizeof(block);
+    const std::size_t own_header_bytes = is_indexed  ? sizeof(map_block)
+                                         : is_shared ? sizeof(shared_block)
+                                                     : sizeof(block);
     handle.element = &element;
     handle.memory = {element.slot->native, aligned(own_header_bytes, element.slot->native.alignment),
                      is_indexed ? &destroy_index : nullptr, false, is_shared};

@@ -115,7 +115,8 @@ void* address_of_part(void* value, std::size_t index, const void* context) noexc
     return type.held(start) == &type.parts[index] ? start : nullptr;
 }
 
-void decode_one(void* room, bool& is_made, const void* /*other*/, const std::byte* slot, loader& source, const void* context) {
+void decode_one(void* room, bool& is_made, const void* /*other*/, const std::byte* slot, loader& source,
+                const void* context) {
     type_in(context).construct(static_cast<std::byte*>(room));
     is_made = true;
     type_in(context).decode(static_cast<std::byte*>(room), slot, source);

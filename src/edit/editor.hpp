@@ -167,7 +167,8 @@ private:
     void roll_back(const mark& to) noexcept;
     void drop_repeats(savepoint& open) noexcept;
     void trim_maps();
-    /// An allocation that the file lacks is logged whole at the commit, and another writer's commits are logged already.
+    /// An allocation that the file lacks is logged whole at the commit, and another writer's commits are logged
+    /// already.
     [[nodiscard]] bool logs_edits_of(allocation_id id) const noexcept {
         return table_[id].is_in_file() && !ledger_.is_mirroring();
     }

@@ -62,8 +62,9 @@ void transfer(const engine::scope& change, const slot_type& type, const site& fr
 }
 
 error empty_error(const cell* held) {
-    return {errc::stale_guard, held != nullptr && held->file != nullptr ? held->file->owner->name() : "",
-            "the detached value is empty: it was stored or moved from, its removal was rolled back, or its turn is over"};
+    return {
+        errc::stale_guard, held != nullptr && held->file != nullptr ? held->file->owner->name() : "",
+        "the detached value is empty: it was stored or moved from, its removal was rolled back, or its turn is over"};
 }
 
 allocation_id holder_in(cell& holder) noexcept { return (*reinterpret_cast<block**>(holder.values()))->id; }

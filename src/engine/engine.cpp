@@ -48,10 +48,13 @@ engine::saving::saving(engine& file, const std::filesystem::path* destination) :
     file.store_.begin_saving(destination);
 }
 
-bool engine::is_busy() const noexcept { return calls_.load(std::memory_order_relaxed) != 0 || hold::exists(*this, hold::of::beside); }
+bool engine::is_busy() const noexcept {
+    return calls_.load(std::memory_order_relaxed) != 0 || hold::exists(*this, hold::of::beside);
+}
 
 bool engine::is_in_use() const noexcept {
-    return is_busy() || hold::exists(*this) || std::ranges::any_of(editor_.savepoints(), &editor::savepoint::runs_function);
+    return is_busy() || hold::exists(*this) ||
+           std::ranges::any_of(editor_.savepoints(), &editor::savepoint::runs_function);
 }
 
 void engine::close() {

@@ -111,7 +111,9 @@ public:
     /// Null if the place is stale.
     [[nodiscard]] const entry* find(const place& where) const noexcept {
         const entry* host = heap_.allocations().find_live(where.id);
-        return host != nullptr && heap_.stamp_of(*host, where.index, where.payload) == where.stamp ? host : find_renumbered(where);
+        return host != nullptr && heap_.stamp_of(*host, where.index, where.payload) == where.stamp
+                   ? host
+                   : find_renumbered(where);
     }
     /// Of a valid place.
     [[nodiscard]] site site_at(const place& where) const noexcept {
@@ -161,7 +163,8 @@ public:
     [[nodiscard]] const history& steps() const;
     /// Whether a detached value of this file can go to this place without being cloned.
     [[nodiscard]] bool is_on_side_of(const cell& value, const place& where) const noexcept {
-        return editor_.scope().is_whole_file() || value.is_outside == (find(where) != nullptr && editor_.is_outside(site_at(where)));
+        return editor_.scope().is_whole_file() ||
+               value.is_outside == (find(where) != nullptr && editor_.is_outside(site_at(where)));
     }
     bool take_step(history::direction way);
     void subscribe(std::shared_ptr<observer> added) { observers_.add(std::move(added)); }

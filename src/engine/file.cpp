@@ -108,7 +108,9 @@ tenure::recovery file_base::recovery() const { return held(opened())->recovery()
 tenure::stats file_base::stats() const { return held(opened())->stored().stats(); }
 
 void file_base::keep_history(std::size_t steps) { keep_history({.steps = steps}); }
-void file_base::keep_history(const history_limits& limits) { held(opened(), hold::of::upkeep)->keep_history(limits, {}); }
+void file_base::keep_history(const history_limits& limits) {
+    held(opened(), hold::of::upkeep)->keep_history(limits, {});
+}
 
 void file_base::keep_history(const history_limits& limits, const place& scope, const slot_type& type) {
     const hold alone(opened(), hold::of::upkeep);
@@ -143,6 +145,6 @@ subscription file_base::on_change(std::function<void(const changes&)> callback) 
 
 }  // namespace tenure::detail
 
-tenure::writer tenure::writer_of(const std::filesystem::path& path) {
+tenure::writer_kind tenure::writer_of(const std::filesystem::path& path) {
     return detail::posix_file_system().open(path, detail::open_mode::read)->other_writer();
 }

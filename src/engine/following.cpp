@@ -20,7 +20,8 @@ void engine::start_following(first_commit& first) {
     // Loading made these null. Written again, they keep their ids, which an undo in the writer may bring back to life.
     for (const expired_slot& slot : first.expired) {
         std::array<std::byte, max_record_head_bytes + pointer_stride> bytes{};
-        std::byte* id = encode_head(bytes.data(), {record_kind::write, slot.holder, 0, slot.offset_bytes, pointer_stride, pointer_stride});
+        std::byte* id = encode_head(
+            bytes.data(), {record_kind::write, slot.holder, 0, slot.offset_bytes, pointer_stride, pointer_stride});
         store_little(id, slot.target);
         following_->commits.add({bytes.data(), id + pointer_stride}, 0);
     }
@@ -75,12 +76,15 @@ bool engine::reload() {
     const bool keeps_ids = std::exchange(following_->is_exact, false) && salt == store_.following()->salt();
     if (is_empty(state)) {
         if (!store_.takes_turns()) return false;
-        throw error(errc::not_a_tenure_file, name(), "the file was emptied, or replaced by an empty one; open it again");
+        throw error(errc::not_a_tenure_file, name(),
+                    "the file was emptied, or replaced by an empty one; open it again");
     }
     const block* own_types = heap_.allocations()[allocation_id::schema].elements;
-    const bool is_exact = std::ranges::equal(image_source(state).bytes(allocation_id::schema), std::span(bytes_of(own_types), own_types->count));
+    const bool is_exact = std::ranges::equal(image_source(state).bytes(allocation_id::schema),
+                                             std::span(bytes_of(own_types), own_types->count));
     if (!is_exact) state = following_->convert(std::move(state));
-    const bool has_changed = mirror_commits([&] { return following_->copy.replace(std::move(state), keeps_ids && is_exact); });
+    const bool has_changed =
+        mirror_commits([&] { return following_->copy.replace(std::move(state), keeps_ids && is_exact); });
     following_->is_exact = is_exact;
     return has_changed;
 }
@@ -138,7 +142,7 @@ bool engine::wait(std::chrono::nanoseconds timeout) const {
     while (!store_.following()->has_moved()) {
         const auto now = std::chrono::steady_clock::now();
         if (now >= deadline) return false;
-        const auto pause = std::clamp<std::chrono::nanoseconds>((now - following_->last_news.load()) / 8, 50us, 10ms);
+        const auto pause = std::clamp<std::chrono::nanoseconds>((now - following_->last_news.load()) / 8, 50us, 20ms);
         std::this_thread::sleep_until(std::min(now + pause, deadline));
     }
     return true;

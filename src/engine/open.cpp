@@ -115,8 +115,9 @@ block* migrate(const migration_step& step, image state, const schema& stored, co
     return step.run(old.allocations()[allocation_id::root].elements);
 }
 
-[[noreturn]] void refuse_upgrade(const schema& stored, const schema& expected, const std::string& file_name,
-                                 std::string cause = "its types differ from the program's, which opened it with upgrade::refuse") {
+[[noreturn]] void refuse_upgrade(
+    const schema& stored, const schema& expected, const std::string& file_name,
+    std::string cause = "its types differ from the program's, which opened it with upgrade::refuse") {
     for (const schema_difference& difference : differences(stored, expected)) cause += "\n  " + to_string(difference);
     throw error(errc::schema_mismatch, file_name, cause);
 }

@@ -35,7 +35,8 @@ void store::resume(const std::vector<allocation_id>& leaks) {
 void store::begin_saving(const std::filesystem::path* destination) {
     const bool moves = destination != nullptr && !journal_->is_at(*destination);
     if (moves && following_ != nullptr) {
-        throw error(errc::read_only, heap_.name(), "one that follows a file or takes turns cannot move to another; use backup");
+        throw error(errc::read_only, heap_.name(),
+                    "one that follows a file or takes turns cannot move to another; use backup");
     }
     destination_ = moves ? destination : nullptr;
     writes_whole_ = destination_ != nullptr || deferred_;

@@ -63,7 +63,8 @@ public:
     void compact();
     void backup(const std::filesystem::path& target) const;
     void close();
-    /// The journal, if a backup can be made from its log alone. Otherwise null. This and `sync` are safe from any thread.
+    /// The journal, if a backup can be made from its log alone. Otherwise null. This and `sync` are safe from any
+    /// thread.
     [[nodiscard]] std::shared_ptr<journal> log_to_back_up() const;
 
     /// These count the bytes that the file has.

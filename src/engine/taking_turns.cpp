@@ -35,7 +35,8 @@ void engine::offer_turn() noexcept {
     if (locks_->has_turn && store_.log()->is_turn_wanted()) {
         // If a `write` is running, the next one or the next look ends the turn.
         locks_->is_turn_wanted = true;
-        if (const std::unique_lock between_writes(locks_->writers, std::try_to_lock); between_writes) end_turn_if_wanted();
+        if (const std::unique_lock between_writes(locks_->writers, std::try_to_lock); between_writes)
+            end_turn_if_wanted();
     }
     if (locks_->has_turn && locks_->turn_watcher) locks_->turn_watcher->schedule(turn_poll_interval);
 }

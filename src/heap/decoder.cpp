@@ -181,7 +181,7 @@ private:
 }  // namespace
 
 std::vector<expired_slot> load_image(image& state, const block_type& root, const schema& types,
-                                      const std::string& file_name, table& into, ledger& owners) {
+                                     const std::string& file_name, table& into, ledger& owners) {
     image_loader loading(state, types, file_name, into, owners);
     loading.take(allocation_id::root, root, allocation_id::none);
     loading.fill_pending();

@@ -42,6 +42,6 @@ struct expired_slot {
 
 /// The work of `heap::load`.
 std::vector<expired_slot> load_image(image& state, const block_type& root, const schema& types,
-                                      const std::string& file_name, table& into, ledger& owners);
+                                     const std::string& file_name, table& into, ledger& owners);
 
 }  // namespace tenure::detail

@@ -29,7 +29,8 @@ inline slot_part part_with_byte(const slot_type& type, void* value, std::uint32_
     }
     slot_part found;
     for (; found.index < type.parts.size(); found.offset += type.parts[found.index++]->stride) {
-        if (byte < found.offset + type.parts[found.index]->stride) return {type.parts[found.index], found.index, found.offset};
+        if (byte < found.offset + type.parts[found.index]->stride)
+            return {type.parts[found.index], found.index, found.offset};
     }
     return {};
 }

@@ -17,14 +17,16 @@ void encode_part(const block_type& host, void* value, std::uint32_t offset, std:
     const slot_type* type = host.element;
     for (bool is_entry = host.index != nullptr; type->part != nullptr && type->encode != nullptr; is_entry = false) {
         const slot_part inner = is_entry ? value_part_of(*type) : part_with_byte(*type, value, offset);
-        if (inner.type == nullptr || offset < inner.offset || offset + out.size() > inner.offset + inner.type->stride) break;
+        if (inner.type == nullptr || offset < inner.offset || offset + out.size() > inner.offset + inner.type->stride)
+            break;
         void* const found = type->part(value, inner.index, type->native.context);
         if (found == nullptr) break;
         value = found;
         type = inner.type;
         offset -= inner.offset;
     }
-    if (type->encode == nullptr) return void(std::memcpy(out.data(), static_cast<std::byte*>(value) + offset, out.size()));
+    if (type->encode == nullptr)
+        return void(std::memcpy(out.data(), static_cast<std::byte*>(value) + offset, out.size()));
     if (type->stride > short_slot_bytes) return type->encode_part(value, offset, out, type->native.context);
     std::array<std::byte, short_slot_bytes> slot;
     encode_slots(*type, value, 1, slot.data());

@@ -85,7 +85,9 @@ private:
             const bool is_last = idle_count_ == 1 && threads_.size() > 1;
             const background_job* next = timetable_.empty() ? nullptr : timetable_.begin()->second;
             const auto now = clock::now();
-            const auto start = next == nullptr ? now + std::chrono::hours(1) : is_last ? next->latest_ : next->earliest_;
+            const auto start = next == nullptr ? now + std::chrono::hours(1)
+                               : is_last       ? next->latest_
+                                               : next->earliest_;
             if (start <= now) {
                 run_next(lock);
                 last_needed = clock::now();

@@ -78,7 +78,7 @@ public:
     /// Whether another file waits in `lock`.
     [[nodiscard]] virtual bool is_lock_wanted() noexcept = 0;
     /// Who else has the lock.
-    [[nodiscard]] virtual tenure::writer other_writer() = 0;
+    [[nodiscard]] virtual tenure::writer_kind other_writer() = 0;
 
     /// The lowest position of any `log_pin`, through this file or another, or `no_pin`.
     [[nodiscard]] std::uint64_t lowest_pin() noexcept;

@@ -22,7 +22,7 @@ struct environment {
     std::uint32_t cleaning_step_bytes = 4 << 10;
     std::uint32_t idle_garbage_bytes = 2 << 20;  ///< Less garbage than this is not worth cleaning.
     std::uint32_t backlog_bytes = 10 << 20;      ///< How much cleaned space may await a sync before the writer waits.
-    std::uint32_t copy_window_bytes = 4 << 20;  ///< A backup has this much in memory at a time, or a sixteenth.
+    std::uint32_t copy_window_bytes = 4 << 20;   ///< A backup has this much in memory at a time, or a sixteenth.
 
     /// Sizes so small that a few commits span extents, cut allocations into pieces, clean and reuse space.
     static environment tiny() {

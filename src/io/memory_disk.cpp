@@ -39,7 +39,7 @@ public:
     void lock(const lock_terms&) override {}
     void unlock() noexcept override {}
     bool is_lock_wanted() noexcept override { return false; }
-    tenure::writer other_writer() override { return writer::none; }
+    tenure::writer_kind other_writer() override { return writer_kind::none; }
 
 private:
     void show_pin(std::uint64_t) override {}

@@ -33,7 +33,7 @@ public:
     void lock(const lock_terms& terms) override;
     void unlock() noexcept override;
     bool is_lock_wanted() noexcept override;
-    tenure::writer other_writer() override;
+    tenure::writer_kind other_writer() override;
 
 private:
     void show_pin(std::uint64_t position) override;

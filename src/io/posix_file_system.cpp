@@ -17,7 +17,7 @@ std::unique_ptr<posix_file> file_named(const std::filesystem::path& path) {
 
 class posix_files final : public file_system {
     std::unique_ptr<disk_file> open_unlocked(const std::filesystem::path& path, open_mode mode,
-                                    std::filesystem::perms permissions) override {
+                                             std::filesystem::perms permissions) override {
         auto file = file_named(path);
         file->open(path, mode, permissions);
         return file;

@@ -106,24 +106,23 @@ void posix_file::unlock() noexcept {
     set_lock(file_.number(), F_UNLCK, turns_byte, turns_byte + 1);
 }
 
-void posix_file::drop_locks() noexcept {
-    set_lock(file_.number(), F_UNLCK, writer_byte, queue_end);
-}
+void posix_file::drop_locks() noexcept { set_lock(file_.number(), F_UNLCK, writer_byte, queue_end); }
 
 bool posix_file::is_lock_wanted() noexcept { return find_lock(file_.number(), queue_start, queue_end).has_value(); }
 
-tenure::writer posix_file::other_writer() {
+tenure::writer_kind posix_file::other_writer() {
     // Between the two questions, one that takes turns may leave and another come.
     for (int asked = 0; asked < 4; ++asked) {
-        if (!find_lock(file_.number(), writer_byte, writer_byte + 1)) return writer::none;
-        if (find_lock(file_.number(), turns_byte, turns_byte + 1)) return writer::takes_turns;
+        if (!find_lock(file_.number(), writer_byte, writer_byte + 1)) return writer_kind::none;
+        if (find_lock(file_.number(), turns_byte, turns_byte + 1)) return writer_kind::takes_turns;
     }
-    return writer::exclusive;
+    return writer_kind::exclusive;
 }
 
 void posix_file::show_pin(std::uint64_t position) {
-    const off_t start =
-        position == no_pin ? pins_end : first_pin_byte + static_cast<off_t>(std::min<std::uint64_t>(position, pins_end - 2));
+    const off_t start = position == no_pin
+                            ? pins_end
+                            : first_pin_byte + static_cast<off_t>(std::min<std::uint64_t>(position, pins_end - 2));
     if ((start < pins_end && !set_lock(file_.number(), F_RDLCK, start, pins_end)) ||
         (start > first_pin_byte && !set_lock(file_.number(), F_UNLCK, first_pin_byte, start))) {
         fail("lock", errno);

@@ -6,10 +6,10 @@ namespace tenure::detail {
 namespace {
 
 /// Returns the copy, still locked. `before_publishing` may refuse it.
-std::unique_ptr<disk_file> write_copy(const std::filesystem::path& target, environment setting,
-                                      const file_identity& original, std::filesystem::perms permissions,
-                                      std::span<const allocation_id> ids, const contents& source,
-                                      const std::function<void()>& before_publishing = [] {}) {
+std::unique_ptr<disk_file> write_copy(
+    const std::filesystem::path& target, environment setting, const file_identity& original,
+    std::filesystem::perms permissions, std::span<const allocation_id> ids, const contents& source,
+    const std::function<void()>& before_publishing = [] {}) {
     setting.background_turn = nullptr;
     auto staged = setting.files->stage(target, original, permissions);
     journal_writer writer(*staged, {}, piece_table(), setting, durability::process, source);

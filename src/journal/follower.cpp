@@ -57,7 +57,8 @@ news follower::read(batch& commits) {
     news found = news::lost;
     try {
         if (tail_ && !is_replaced()) found = tail_->read(commits);
-        if (found == news::commits && !(commits.gather(mode_ == open_mode::read ? nullptr : &pieces_) && drop_cleaned_extents())) {
+        if (found == news::commits &&
+            !(commits.gather(mode_ == open_mode::read ? nullptr : &pieces_) && drop_cleaned_extents())) {
             found = news::lost;
         }
     } catch (const error&) {

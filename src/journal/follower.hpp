@@ -58,7 +58,7 @@ private:
     mutable std::mutex mutex_;
     std::string name_;
     std::shared_ptr<disk_file> disk_;
-    file_identity named_;  ///< What the path led to.
+    file_identity named_;           ///< What the path led to.
     std::optional<log_tail> tail_;  ///< While following.
     bool is_writing_ = false;
     piece_table pieces_;

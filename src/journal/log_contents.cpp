@@ -21,7 +21,8 @@ struct byte_origins {
             layout.replace(offset, removed, inserted, std::exchange(next_number, next_number + inserted));
         };
         if (change.states_size()) {
-            if (!is_present || change.size_bytes != layout.size_bytes()) replace(0, layout.size_bytes(), change.size_bytes);
+            if (!is_present || change.size_bytes != layout.size_bytes())
+                replace(0, layout.size_bytes(), change.size_bytes);
             is_present = true;
         } else if (change.kind == record_kind::free) {
             is_present = false;
@@ -117,7 +118,8 @@ void log_contents::load_slice(allocation_id id, std::uint32_t offset_bytes) cons
         if (change.id != id || !now.apply(change) || change.inserted == nullptr) return;
         now.layout.for_each(change.offset_bytes, change.inserted_bytes, [&](rope::run given) {
             const std::byte* from = change.inserted + (given.offset_bytes - change.offset_bytes);
-            auto part = std::ranges::partition_point(wanted, [&](rope::run one) { return one.tag + one.bytes <= given.tag; });
+            auto part =
+                std::ranges::partition_point(wanted, [&](rope::run one) { return one.tag + one.bytes <= given.tag; });
             for (; part != wanted.end() && part->tag < given.tag + given.bytes; ++part) {
                 const std::uint64_t first = std::max(part->tag, given.tag);
                 const std::uint64_t end = std::min(part->tag + part->bytes, given.tag + given.bytes);

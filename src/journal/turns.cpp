@@ -4,7 +4,8 @@
 namespace tenure::detail {
 
 std::chrono::steady_clock::time_point deadline_after(std::chrono::nanoseconds timeout) noexcept {
-    return std::chrono::steady_clock::now() + std::clamp<std::chrono::nanoseconds>(timeout, {}, std::chrono::years(100));
+    return std::chrono::steady_clock::now() +
+           std::clamp<std::chrono::nanoseconds>(timeout, {}, std::chrono::years(100));
 }
 
 std::chrono::steady_clock::time_point lock_deadline(const options& settings) noexcept {

@@ -102,7 +102,8 @@ void journal_writer::repair_pieces() {
 void journal_writer::commit(const change_set& changes, bool leaves_sync) {
     repair_pieces();
     const std::uint64_t position = log_.position(), live_bytes = pieces_.live_bytes();
-    append(plan_for(changes), durability_ == durability::power && !leaves_sync, [&](recorder& records) { records.add(changes); });
+    append(plan_for(changes), durability_ == durability::power && !leaves_sync,
+           [&](recorder& records) { records.add(changes); });
     last_commit_bytes_ = log_.position() - position;
     last_garbage_bytes_ = std::max(last_commit_bytes_ + live_bytes, pieces_.live_bytes()) - pieces_.live_bytes();
     journal_bytes_ += last_commit_bytes_;

@@ -66,7 +66,8 @@ private:
         for (const auto& member : after) {
             const auto step = [&] { return path_step(member.first); };
             const auto old = before.find(member.first);
-            old == before.end() ? add(path + step(), member.second) : compare_later(path, old->second, member.second, step);
+            old == before.end() ? add(path + step(), member.second)
+                                : compare_later(path, old->second, member.second, step);
         }
     }
 
@@ -106,10 +107,12 @@ public:
         const pointer place(path);
         if (place.tokens.empty()) return update(part, shown, path);
         value* parent = &shown;
-        for (const std::string& token : std::span(place.tokens).first(place.tokens.size() - 1)) parent = &child(*parent, token);
+        for (const std::string& token : std::span(place.tokens).first(place.tokens.size() - 1))
+            parent = &child(*parent, token);
         const std::string& last = place.tokens.back();
         const std::optional<cursor> now = finder_.find(finder_.parent_of(part, place), last);
-        if (parent->is_array() || (now && parent->as_object().contains(last))) return update(now.value(), child(*parent, last), path);
+        if (parent->is_array() || (now && parent->as_object().contains(last)))
+            return update(now.value(), child(*parent, last), path);
         if (now) return patch.add(path, (*parent)[last] = to_tree(**now));
         if (parent->as_object().erase(last) != 0) patch.remove(path);
     }
@@ -128,7 +131,8 @@ private:
         for (const auto [first, inserted, removed] : commit_.indexes(elements)) {
             if (removed == index_range::all) return replace(path, shown, to_tree(*place));
             const std::size_t common = first + std::min(inserted, removed);
-            for (std::size_t at = first; at < common; ++at) replace(path + index_step(at), copy[at], to_tree(*elements[at]));
+            for (std::size_t at = first; at < common; ++at)
+                replace(path + index_step(at), copy[at], to_tree(*elements[at]));
             for (std::size_t gone = inserted; gone < removed; ++gone) patch.remove(path + index_step(common));
             value::array added;
             for (std::size_t at = common; at < first + inserted; ++at) {
@@ -174,7 +178,8 @@ value watcher::patch_for(const changes& commit) {
         return inner.starts_with(outer) && (inner.size() == outer.size() || inner[outer.size()] == '/');
     };
     std::vector<std::string> paths = has_ids_ ? std::vector<std::string>() : commit.paths();
-    const bool is_above = std::ranges::any_of(paths, [&](auto& path) { return path != pointer_ && lies_in(pointer_, path); });
+    const bool is_above =
+        std::ranges::any_of(paths, [&](auto& path) { return path != pointer_ && lies_in(pointer_, path); });
     std::erase_if(paths, [&](const std::string& path) { return !lies_in(path, pointer_); });
     // A key may be spelled in the pointer otherwise than in the paths.
     if (!part || has_ids_ || is_above || (paths.empty() && (shown_.is_null() || commit.touches(*part)))) {

@@ -66,7 +66,8 @@ bool log_tail::is_still_there() {
 }
 
 bool log_tail::is_chain_whole() {
-    const bool is_in_log = log_.synced.position > fields().start.position && log_.synced.position <= fields().synced_position;
+    const bool is_in_log =
+        log_.synced.position > fields().start.position && log_.synced.position <= fields().synced_position;
     if (!is_in_log) log_.synced = {};
     frame_reader frames = frames_from(disk_, fields(), log_.synced);
     for (frame found; frames.cursor().position < log_.end.position && frames.next(found);) {
@@ -84,7 +85,8 @@ bool log_tail::read_frames(commit_sink& sink) {
     for (frame found; log_.end.position <= limit && frames.next(found);) {
         const log_cursor& after = frames.cursor();
         if (found.offset == open.start.offset) open.first_checksum = after.checksum;
-        if (found.kind == frame_kind::extent) log_.extents.push_back({found.offset, after.position - found.bytes.size()});
+        if (found.kind == frame_kind::extent)
+            log_.extents.push_back({found.offset, after.position - found.bytes.size()});
         if (found.kind != frame_kind::part && found.kind != frame_kind::commit) continue;
         sink.add(found.payload(), log_.oldest_extent + log_.extents.size() - 1);
         if (found.kind != frame_kind::commit) continue;

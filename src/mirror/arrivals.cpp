@@ -27,7 +27,8 @@ cell& arrivals::elements(const block_type& type, std::span<const std::byte> slot
     const std::unique_ptr<block, decltype(end)> room(allocate_block(*type.memory, count), end);
     type.decode(room.get(), slots.data(), count, *this, type);
     fill_pending();
-    relocate(type.memory->element, made.values(), element_at(room.get(), *type.memory, 0), std::exchange(room->count, 0));
+    relocate(type.memory->element, made.values(), element_at(room.get(), *type.memory, 0),
+             std::exchange(room->count, 0));
     made.filled = true;
     return made;
 }

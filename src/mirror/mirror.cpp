@@ -49,7 +49,8 @@ allocation_id mirror::move_aside(allocation_id id) {
     const bool is_first = next == 0;
     next = std::max(next, static_cast<std::uint32_t>(highest_id_));
     do {
-        if (next >= UINT32_MAX - 1) throw error(errc::limit, heap_.name(), "more allocations than a follower can number");
+        if (next >= UINT32_MAX - 1)
+            throw error(errc::limit, heap_.name(), "more allocations than a follower can number");
     } while (is_taken(++next));
     // Those that it passed are of this file's own commits.
     if (is_first) highest_id_ = allocation_id{next - 1};
@@ -73,7 +74,8 @@ void mirror::make_room_for(const revised& one) {
     const block_type& type = table_.type_of(id);
     const std::uint32_t stride = type.element->stride, count = table_[id].elements->count;
     const bool holds_one = type.role == block_role::single || type.role == block_role::shared;
-    if (one.result.size_bytes % stride != 0 || (holds_one && one.result.size_bytes != stride)) refuse_commits(heap_.name());
+    if (one.result.size_bytes % stride != 0 || (holds_one && one.result.size_bytes != stride))
+        refuse_commits(heap_.name());
     if (holds_one || one.result.grows_at == revision::nowhere) return;
 
     const std::uint32_t old_count = view_.size_bytes(id) / stride, new_count = one.result.size_bytes / stride;
@@ -125,13 +127,14 @@ void mirror::prefetch(std::span<const record> later) const noexcept {
     const entry* known = table_.find_live(later[near].id);
     if (known == nullptr) return;
     const std::size_t bytes = sizeof(block) + std::min<std::size_t>(later[near].inserted_bytes, 8 * line_bytes);
-    for (std::size_t at = 0; at < bytes; at += line_bytes) __builtin_prefetch(reinterpret_cast<const char*>(known->elements) + at);
+    for (std::size_t at = 0; at < bytes; at += line_bytes)
+        __builtin_prefetch(reinterpret_cast<const char*>(known->elements) + at);
 }
 
 void mirror::sort_out(std::span<const record> records, std::vector<revised>& edited) {
     const allocation_id id = records.front().id;
-    const auto last_free = std::find_if(records.rbegin(), records.rend(),
-                                        [](const record& one) { return one.kind == record_kind::free; });
+    const auto last_free =
+        std::find_if(records.rbegin(), records.rend(), [](const record& one) { return one.kind == record_kind::free; });
     const bool was_freed = last_free != records.rend(), is_in_heap = table_.find_live(id) != nullptr;
     records = {last_free.base(), records.end()};
     highest_id_ = std::max(highest_id_, id);
@@ -209,7 +212,8 @@ void mirror::give_ids_of_image(std::span<const allocation_pair> pairs) {
     std::vector<allocation_pair> moving;
     table_.for_each([&](allocation_id id, const entry& /*known*/) {
         const allocation_id* to = wanted.find(id);
-        if (id > allocation_id::root && (to == nullptr || *to != id)) moving.push_back({id, to != nullptr ? *to : allocation_id::none});
+        if (id > allocation_id::root && (to == nullptr || *to != id))
+            moving.push_back({id, to != nullptr ? *to : allocation_id::none});
         highest_id_ = std::max(highest_id_, id);
     });
 
@@ -247,7 +251,8 @@ bool mirror::replace(image state, bool keeps_ids) {
     highest_id_ = allocation_id::root;
     std::ranges::for_each(survey(types_, state, on_fault).weak_slots(),
                           [this](const survey::weak_slot& slot) { highest_id_ = std::max(highest_id_, slot.target); });
-    for_each_allocation(state, [this](allocation_id id, std::uint32_t /*size_bytes*/) { highest_id_ = std::max(highest_id_, id); });
+    for_each_allocation(
+        state, [this](allocation_id id, std::uint32_t /*size_bytes*/) { highest_id_ = std::max(highest_id_, id); });
     const std::vector<allocation_pair> pairs = pair_allocations(table_, state, types_, keeps_ids);
     table_.trust_below(2 * state.trusted());
     give_ids_of_image(pairs);
@@ -256,7 +261,8 @@ bool mirror::replace(image state, bool keeps_ids) {
     for (const allocation_pair both : pairs) {
         unique_bytes bytes = std::move(state[both.in_image]);
         const block_role role = table_.type_of(both.in_image).role;
-        const revision::outline result{bytes->count, bytes->count, role == block_role::sequence ? 0 : revision::nowhere};
+        const revision::outline result{bytes->count, bytes->count,
+                                       role == block_role::sequence ? 0 : revision::nowhere};
         if (role != block_role::text) edited.push_back({both.in_image, {}, result, std::move(bytes)});
     }
     for (const allocation_id id : ids_in(state)) now_->births.push_back({id, std::move(state[id])});
@@ -291,8 +297,9 @@ void mirror::conclude() {
     // What has lost its owner and is still in the file belongs to a `detached`, which may yet be stored again.
     editor_.each_dormant([this](allocation_id id) {
         const entry& known = table_[id];
-        const bool is_only_name = table_.is_shared(known) && (shared_header(known.elements).standing != standing::kept ||
-                                                              known.elements->count == 0);
+        const bool is_only_name =
+            table_.is_shared(known) &&
+            (shared_header(known.elements).standing != standing::kept || known.elements->count == 0);
         if (!is_only_name && !std::ranges::binary_search(now_->freed, id) && !unowned_.contains(id)) {
             each_child(
                 elements_of(known.elements, table_.type_of(known)), [](block*, const block_type&) {},
@@ -311,7 +318,8 @@ void mirror::conclude() {
 void mirror::end(bool was_committed) noexcept {
     if (!now_) return;
     if (!was_committed) {
-        for (auto moved = now_->moves.rbegin(); moved != now_->moves.rend(); ++moved) table_.renumber(moved->second, moved->first);
+        for (auto moved = now_->moves.rbegin(); moved != now_->moves.rend(); ++moved)
+            table_.renumber(moved->second, moved->first);
         if (now_->renumbered_before) renumbered_ = std::move(*now_->renumbered_before);
         view_.forget();
     }

@@ -86,7 +86,7 @@ private:
     thinned_maps& view_;
     const schema& types_;
 
-    std::map<allocation_id, unique_bytes> unowned_;  ///< Another writer's detached values, or leaks.
+    std::map<allocation_id, unique_bytes> unowned_;   ///< Another writer's detached values, or leaks.
     allocation_id highest_id_ = allocation_id::root;  ///< That the file has had.
     std::vector<stamped_id> renumbered_;              ///< Ascending. Guards that have an earlier id find theirs here.
     revision revision_;

@@ -20,7 +20,8 @@ public:
     explicit encoding_source(const table& allocations) noexcept : table_(allocations) {}
 
     [[nodiscard]] std::span<const std::byte> bytes(allocation_id id) const override {
-        if (table_.type_of(id).role == block_role::text) return {bytes_of(table_[id].elements), table_[id].elements->count};
+        if (table_.type_of(id).role == block_role::text)
+            return {bytes_of(table_[id].elements), table_[id].elements->count};
         slots_.resize(table_.size_bytes(id));
         table_.read(id, 0, slots_);
         return slots_;
@@ -48,11 +49,13 @@ public:
         for (std::size_t next = 0;; ++next) {
             for (const owning_pointer& pointer : pointers_) {
                 has_shared = has_shared || types_[pointer.owner].kind == kind::shared;
-                if (!std::exchange(known_[pointer.target()].is_met, true)) order.push_back({pointer.target(), pointer.owner});
+                if (!std::exchange(known_[pointer.target()].is_met, true))
+                    order.push_back({pointer.target(), pointer.owner});
             }
             if (next == order.size()) break;
             pointers_.clear();
-            if (holds_owners(order[next].owner)) list_pointers_within(types_, order[next].owner, source.bytes(order[next].id), pointers_);
+            if (holds_owners(order[next].owner))
+                list_pointers_within(types_, order[next].owner, source.bytes(order[next].id), pointers_);
         }
         // What an allocation owns comes after it, but for a shared target. Those get theirs in a first round, from
         // which they are left out.
@@ -75,13 +78,15 @@ public:
         list_pointers_within(types_, owner, slots, pointers_);
         for (const owning_pointer& pointer : pointers_) {
             const bool counts = counts_shared_ || types_[pointer.owner].kind != kind::shared;
-            store_little(&neutral_[static_cast<std::size_t>(pointer.at - slots.data())], counts ? known_[pointer.target()].digest : 1);
+            store_little(&neutral_[static_cast<std::size_t>(pointer.at - slots.data())],
+                         counts ? known_[pointer.target()].digest : 1);
         }
         return neutral_;
     }
 
     [[nodiscard]] bool holds_owners(type_id owner) const {
-        return std::ranges::any_of(types_[owner].members, [this](const member& part) { return types_.owns(part.type); });
+        return std::ranges::any_of(types_[owner].members,
+                                   [this](const member& part) { return types_.owns(part.type); });
     }
     [[nodiscard]] bool& is_paired(allocation_id id) { return known_[id].is_paired; }
 
@@ -161,7 +166,8 @@ private:
             case shape::scalar: return;
             case shape::sequence: return pair_members(type, old, fresh);
             case shape::repeated:
-                for (std::uint32_t at = 0; at < type.stride; at += element_stride(types_, type)) pair_members(type, old + at, fresh + at);
+                for (std::uint32_t at = 0; at < type.stride; at += element_stride(types_, type))
+                    pair_members(type, old + at, fresh + at);
                 return;
             case shape::tagged:
                 if (const member* held = held_member(type, old); held != nullptr && *old == *fresh) {
@@ -190,7 +196,8 @@ private:
         if (holds_one(type.kind)) return pair_members(type, old.data(), fresh.data());
         const auto old_neutral = old_.neutral(owner, old), fresh_neutral = fresh_.neutral(owner, fresh);
         const auto pair_elements = [&](std::size_t old_offset, std::size_t fresh_offset) {
-            if (!is_map(type.kind) || old[old_offset] == live_entry) pair_members(type, &old[old_offset], &fresh[fresh_offset]);
+            if (!is_map(type.kind) || old[old_offset] == live_entry)
+                pair_members(type, &old[old_offset], &fresh[fresh_offset]);
         };
         std::size_t same = 0;
         for (; same < std::min(old.size(), fresh.size()); same += stride) {
@@ -215,7 +222,8 @@ private:
         }
         neutral_pair rest(old_neutral.subspan(same), fresh_neutral.subspan(same), stride);
         std::size_t next = same;
-        for (const piece& one : align_objects(rest, (old.size() - same) / stride, (fresh.size() - same) / stride).pieces) {
+        for (const piece& one :
+             align_objects(rest, (old.size() - same) / stride, (fresh.size() - same) / stride).pieces) {
             for (std::size_t at = 0; at < one.count; ++at, next += stride) {
                 if (one.what != piece::of::fresh) pair_elements(same + (one.from + at) * stride, next);
             }
@@ -232,7 +240,8 @@ private:
 
 }  // namespace
 
-std::vector<allocation_pair> pair_allocations(const table& allocations, const image& state, const schema& types, bool keeps_ids) {
+std::vector<allocation_pair> pair_allocations(const table& allocations, const image& state, const schema& types,
+                                              bool keeps_ids) {
     return pairer(allocations, state, types).pair_all(keeps_ids);
 }
 

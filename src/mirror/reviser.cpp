@@ -103,7 +103,8 @@ void reviser::align(const replacement& part) {
             continue;
         }
         change_length(first + next_old, one.from - next_old, {});
-        update({part.old_offset + one.from * stride_, old.subspan(std::size_t{one.from} * stride_, bytes.size()), bytes});
+        update(
+            {part.old_offset + one.from * stride_, old.subspan(std::size_t{one.from} * stride_, bytes.size()), bytes});
         next_old = one.from + one.count;
     }
     change_length(first + next_old, static_cast<std::uint32_t>(both.old_count) - next_old, {});
@@ -131,7 +132,8 @@ std::uint32_t reviser::finish() {
         }
         has_changed_values_ = true;
         remove(erased);
-        if (!added.empty()) editor_.insert(id_, added, {nullptr, &arrivals_.elements(*type_, inserted_), count_in(added)});
+        if (!added.empty())
+            editor_.insert(id_, added, {nullptr, &arrivals_.elements(*type_, inserted_), count_in(added)});
     }
     return first_shifted;
 }
@@ -158,7 +160,8 @@ void reviser::update(const window& both) {
     }
     for (const run part : changed_runs({both.old.data(), both.old.size(), both.fresh.data(), both.old.size(), 1})) {
         has_changed_values_ = true;
-        overwrite({id_, both.offset + part.first}, arrivals_.elements(*type_, both.fresh.subspan(part.first, part.count)));
+        overwrite({id_, both.offset + part.first},
+                  arrivals_.elements(*type_, both.fresh.subspan(part.first, part.count)));
     }
 }
 

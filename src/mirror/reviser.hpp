@@ -24,7 +24,9 @@ public:
     void begin(allocation_id id, std::uint32_t shifts_from, purpose why) noexcept;
     /// They ascend.
     void replace(const replacement& part) override;
-    void read_old(std::uint32_t offset, std::span<std::byte> out) const noexcept override { view_.read(id_, offset, out); }
+    void read_old(std::uint32_t offset, std::span<std::byte> out) const noexcept override {
+        view_.read(id_, offset, out);
+    }
     void prefetch(std::uint32_t offset) const noexcept override;
     /// Returns the first index at which a sequence has lost elements or gained some before others, or `UINT32_MAX`.
     std::uint32_t finish();
@@ -63,7 +65,8 @@ private:
     std::uint32_t update_leaf(const window& both, const site& at, const slot_type& type, std::uint32_t start);
     [[nodiscard]] std::uint32_t long_row(const window& both, const slot_type& type, std::uint32_t start,
                                          std::uint32_t most) noexcept;
-    [[nodiscard]] std::span<const std::byte> slots_in(const window& both, std::uint32_t start, std::uint32_t bytes) const;
+    [[nodiscard]] std::span<const std::byte> slots_in(const window& both, std::uint32_t start,
+                                                      std::uint32_t bytes) const;
     void overwrite(const site& at, cell& values);
     void remove(std::span<const run> runs);
 

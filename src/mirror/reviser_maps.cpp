@@ -75,7 +75,8 @@ void reviser::change_map_length() {
         auto run_at = added.begin();
         auto hole = new_holes.begin();
         for (std::uint32_t entry = 0; entry < kept_count; ++entry) {
-            if (run_at != added.end() && run_at->first == is_hole.size()) is_hole.resize(is_hole.size() + run_at++->count);
+            if (run_at != added.end() && run_at->first == is_hole.size())
+                is_hole.resize(is_hole.size() + run_at++->count);
             const bool is_new_hole = hole != new_holes.end() && *hole == entry;
             hole += is_new_hole ? 1 : 0;
             is_hole.push_back(is_new_hole || view_.is_hole(id_, entry));
@@ -88,14 +89,16 @@ void reviser::change_map_length() {
     has_changed_values_ = true;
     editor_.insert(id_, added, {nullptr, &arrivals_.elements(*type_, added_slots), added_count});
     if (shifts) new_entries_.clear();
-    for (std::uint32_t entry = shifts ? 0 : kept_count; entry < kept_count + added_count; ++entry) new_entries_.push_back(entry);
+    for (std::uint32_t entry = shifts ? 0 : kept_count; entry < kept_count + added_count; ++entry)
+        new_entries_.push_back(entry);
 }
 
 void reviser::require_distinct_keys() const {
     for (const std::uint32_t entry : new_entries_) {
         if (!has_repeated_key(*type_->index, table_[id_].elements, entry)) continue;
-        throw error(errc::schema_mismatch, file_name_,
-                    "in a new commit: the program's type takes one key of a map for another; erase one with `tenure rm`");
+        throw error(
+            errc::schema_mismatch, file_name_,
+            "in a new commit: the program's type takes one key of a map for another; erase one with `tenure rm`");
     }
 }
 

@@ -21,8 +21,9 @@ std::optional<rope> lay_out(std::span<const record> records, std::uint32_t old_b
         }
         is_present = is_present || change.states_size();
         if (!is_present) continue;
-        layout.replace(change.offset_bytes, change.removed_bytes, change.inserted_bytes,
-                       change.inserted == nullptr ? not_given : given + reinterpret_cast<std::uintptr_t>(change.inserted));
+        layout.replace(
+            change.offset_bytes, change.removed_bytes, change.inserted_bytes,
+            change.inserted == nullptr ? not_given : given + reinterpret_cast<std::uintptr_t>(change.inserted));
     }
     bool is_known = true;
     layout.for_each(0, layout.size_bytes(), [&](rope::run part) { is_known = is_known && part.tag < not_given; });
@@ -35,7 +36,8 @@ void copy_out(const rope& layout, std::uint32_t offset_bytes, std::span<std::byt
         const auto to = out.subspan(part.offset_bytes - offset_bytes, part.bytes);
         if (part.tag < given) return read_old(static_cast<std::uint32_t>(part.tag), to);
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        std::copy_n(reinterpret_cast<const std::byte*>(static_cast<std::uintptr_t>(part.tag - given)), to.size(), to.data());
+        std::copy_n(reinterpret_cast<const std::byte*>(static_cast<std::uintptr_t>(part.tag - given)), to.size(),
+                    to.data());
     });
 }
 
@@ -56,10 +58,13 @@ std::optional<revision::outline> revision::outline_of(std::span<const record> re
         if (end > found.size_bytes || size > max_allocation_bytes) return std::nullopt;
         const bool is_at_end = end == found.size_bytes, grows = size > found.size_bytes;
         const std::uint32_t first_moved = change.offset_bytes + std::min(change.removed_bytes, change.inserted_bytes);
-        if (size != found.size_bytes && !is_at_end) found.shifts_from = std::min(found.shifts_from, change.offset_bytes);
-        if (size != found.size_bytes && !(is_at_end && grows)) found.stale_from = std::min(found.stale_from, first_moved);
+        if (size != found.size_bytes && !is_at_end)
+            found.shifts_from = std::min(found.shifts_from, change.offset_bytes);
+        if (size != found.size_bytes && !(is_at_end && grows))
+            found.stale_from = std::min(found.stale_from, first_moved);
         if (grows) found.grows_at = first_moved;
-        found.only_grows = found.only_grows && (change.kind == record_kind::write || (is_at_end && change.removed_bytes == 0));
+        found.only_grows =
+            found.only_grows && (change.kind == record_kind::write || (is_at_end && change.removed_bytes == 0));
         found.size_bytes = static_cast<std::uint32_t>(size);
     }
     return is_present && found.size_bytes == 0 ? std::nullopt : std::optional(found);
@@ -74,8 +79,9 @@ unique_bytes revision::assemble(std::span<const record> records, std::span<const
     const std::optional<rope> layout = lay_out(records, static_cast<std::uint32_t>(old.size()));
     if (!layout) return nullptr;
     unique_bytes bytes(allocate_bytes(layout->size_bytes(), layout->size_bytes()));
-    copy_out(*layout, 0, {bytes_of(bytes.get()), bytes->count},
-             [&](std::uint32_t offset, std::span<std::byte> out) { std::copy_n(&old[offset], out.size(), out.data()); });
+    copy_out(*layout, 0, {bytes_of(bytes.get()), bytes->count}, [&](std::uint32_t offset, std::span<std::byte> out) {
+        std::copy_n(&old[offset], out.size(), out.data());
+    });
     return bytes;
 }
 
@@ -124,7 +130,8 @@ bool revision::for_each(std::span<const record> records, const outline& result, 
     const auto replace_up_to = [&](std::uint32_t old_end, std::uint32_t end) {
         if (old_end == old_done && end == done) return;
         bytes_.resize(end - done);
-        copy_out(*layout, done, bytes_, [&](std::uint32_t offset, std::span<std::byte> out) { bytes.read_old(offset, out); });
+        copy_out(*layout, done, bytes_,
+                 [&](std::uint32_t offset, std::span<std::byte> out) { bytes.read_old(offset, out); });
         bytes.replace({old_done, old_end - old_done, bytes_});
     };
     layout->for_each(0, result.size_bytes, [&](rope::run part) {

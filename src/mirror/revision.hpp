@@ -23,11 +23,11 @@ public:
 
     /// How the size came about, without a look at the bytes.
     struct outline {
-        std::uint32_t size_bytes = 0;       ///< 0 if the allocation is absent.
-        std::uint32_t grows_at = nowhere;   ///< The offset of the last insertion.
+        std::uint32_t size_bytes = 0;         ///< 0 if the allocation is absent.
+        std::uint32_t grows_at = nowhere;     ///< The offset of the last insertion.
         std::uint32_t shifts_from = nowhere;  ///< Before this offset, no byte has moved.
         std::uint32_t stale_from = nowhere;   ///< From this offset on, the writer's guards went stale.
-        bool only_grows = true;             ///< Whether every record overwrites or appends.
+        bool only_grows = true;               ///< Whether every record overwrites or appends.
     };
     /// Of records without a `free`, on an allocation of so many bytes, or 0. Nothing if one of them does not fit.
     [[nodiscard]] static std::optional<outline> outline_of(std::span<const record> records, std::uint32_t old_bytes);

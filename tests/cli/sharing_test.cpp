@@ -14,8 +14,12 @@ class beside_a_program : public command_test {};
 TEST_F(beside_a_program, that_takes_turns_every_edit_works) {
     auto file = tenure::open<counters>(folder / "f", {.take_turns = true});
     const auto count_up = [&] { file.write([](const auto& all) { all["own"] += 1; }); };
-    for (const auto& edit : std::vector<std::vector<std::string>>{
-             {"set", "f", "/a", "1"}, {"set", "f", "/b", "2"}, {"rm", "f", "/a"}, {"patch", "f", "-"}, {"gc", "f"}, {"compact", "f"}}) {
+    for (const auto& edit : std::vector<std::vector<std::string>>{{"set", "f", "/a", "1"},
+                                                                  {"set", "f", "/b", "2"},
+                                                                  {"rm", "f", "/a"},
+                                                                  {"patch", "f", "-"},
+                                                                  {"gc", "f"},
+                                                                  {"compact", "f"}}) {
         count_up();
         ok(edit, R"([{"op": "copy", "from": "/b", "path": "/c"}])");
     }
@@ -51,7 +55,8 @@ TEST_F(beside_a_program, watch_prints_each_change_and_goes_on_through_a_change_o
         write("junk", "no Tenure file");
         std::filesystem::rename(folder / "junk", folder / "f");
     };
-    const outcome watched = spawn({"sh", "-c", R"("$0" watch f --initial >out 2>err)", TENURE_COMMAND}, {.meanwhile = change});
+    const outcome watched =
+        spawn({"sh", "-c", R"("$0" watch f --initial >out 2>err)", TENURE_COMMAND}, {.meanwhile = change});
     EXPECT_EQ(read("out"), R"([{"op":"replace","path":"","value":{}}]
 [{"op":"add","path":"/a~1b","value":1}]
 [{"op":"replace","path":"/a~1b","value":[true]}]

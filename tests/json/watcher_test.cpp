@@ -29,7 +29,8 @@ void expect_patches_to_keep_up(simulator::disk& disk, const std::vector<std::str
     auto view = tenure::dynamic_file::follow("f", disk.options());
     std::vector<json::watcher> watchers;
     std::vector<tenure::dynamic_file> copies;
-    for (const std::string& pointer : pointers) copies.push_back(plain_copy(watchers.emplace_back(view, pointer).shown()));
+    for (const std::string& pointer : pointers)
+        copies.push_back(plain_copy(watchers.emplace_back(view, pointer).shown()));
     auto listening = view.on_change([&](const tenure::changes& commit) {
         for (std::size_t at = 0; at < pointers.size(); ++at) json::patch(copies[at], watchers[at].patch_for(commit));
     });
@@ -39,7 +40,8 @@ void expect_patches_to_keep_up(simulator::disk& disk, const std::vector<std::str
         view.refresh();
         if (const auto failure = listening.take_exception()) std::rethrow_exception(failure);
         for (std::size_t at = 0; at < pointers.size(); ++at) {
-            ASSERT_EQ(part_or_null(copies[at], ""), part_or_null(view, pointers[at])) << pointers[at] << ", turn " << turn;
+            ASSERT_EQ(part_or_null(copies[at], ""), part_or_null(view, pointers[at]))
+                << pointers[at] << ", turn " << turn;
         }
     }
 }
@@ -48,9 +50,8 @@ TEST(watcher, follows_a_file_with_shared_values) {
     simulator::disk disk(1);
     auto file = tenure::open<park::root>("f", disk.options());
     file.edit().nodes().resize(2);
-    expect_patches_to_keep_up(disk, {"", "/nodes/1"}, [&](std::uint64_t turn) {
-        file.write([&](const auto& top) { park::edit(top, turn); });
-    });
+    expect_patches_to_keep_up(disk, {"", "/nodes/1"},
+                              [&](std::uint64_t turn) { file.write([&](const auto& top) { park::edit(top, turn); }); });
 }
 
 TEST(watcher, follows_a_file_without_them_by_the_places_that_changed) {
@@ -61,7 +62,8 @@ TEST(watcher, follows_a_file_without_them_by_the_places_that_changed) {
     json::set(file, "", json::parse(R"({"0": [[{}, 0]], "1": []})"));
     world::source random(2);
     expect_patches_to_keep_up(disk, {"", "/0", "/0/0", "/ 1"}, [&](std::uint64_t turn) {
-        const std::string key = '/' + std::to_string(random.below(3)), element = key + '/' + std::to_string(random.below(3));
+        const std::string key = '/' + std::to_string(random.below(3)),
+                          element = key + '/' + std::to_string(random.below(3));
         const tenure::value item = tenure::value::array{random.value(), random.number()};
         const std::array<tenure::value::object, 8> edits{{
             {{"op", "add"}, {"path", key + (random.below(9) == 0 ? "" : "/-")}, {"value", item}},
@@ -96,8 +98,10 @@ TEST(watcher, says_just_what_a_long_queue_lost_and_gained) {
 }
 
 TEST(diff, tells_the_zeros_apart_and_ignores_the_order_of_keys) {
-    EXPECT_EQ(json::dump(json::diff(json::parse(R"({"a": [0.0, 1, 2], "~": 1, "b": 2})"), json::parse(R"({"b": 2, "a": [-0.0, 5, 1, 2]})"))),
-              R"([{"op":"remove","path":"/~0"},{"op":"add","path":"/a/1","value":5},{"op":"replace","path":"/a/0","value":-0.0}])");
+    EXPECT_EQ(
+        json::dump(json::diff(json::parse(R"({"a": [0.0, 1, 2], "~": 1, "b": 2})"),
+                              json::parse(R"({"b": 2, "a": [-0.0, 5, 1, 2]})"))),
+        R"([{"op":"remove","path":"/~0"},{"op":"add","path":"/a/1","value":5},{"op":"replace","path":"/a/0","value":-0.0}])");
 }
 
 }  // namespace

@@ -15,7 +15,9 @@ struct bank {
 TENURE_RECORD(bank, balances, transfers, receipts)
 
 inline int total_of(const bank& state) { return std::accumulate(state.balances.begin(), state.balances.end(), 0); }
-inline int transfers_in(const bank& state) { return std::accumulate(state.transfers.begin(), state.transfers.end(), 0); }
+inline int transfers_in(const bank& state) {
+    return std::accumulate(state.transfers.begin(), state.transfers.end(), 0);
+}
 
 /// Returns how many this teller has now made.
 inline int transfer(const tenure::guard<bank>& state, std::size_t teller) {

@@ -73,6 +73,20 @@ protected:
         EXPECT_FALSE(view.wait(0ms));
     }
 
+    void kill_writer() {
+        disk.is_caller_dead = true;
+        EXPECT_THROW(file.sync(), tenure::error);
+        EXPECT_THROW(file.close(), tenure::error);
+        disk.is_caller_dead = false;
+    }
+
+    void erase_first_frame_since(const std::string& before) {
+        const std::string after = disk.contents("f");
+        std::size_t start = tenure::detail::first_extent_offset;
+        while (before[start] == after[start]) ++start;
+        disk.open("f", tenure::detail::open_mode::write)->write(start, std::array<std::byte, 20>{});
+    }
+
     simulator::disk disk{1};
     tenure::file<book> file = tenure::open<book>("f", disk.options());
     tenure::file<book> view = tenure::follow<book>("f", disk.options());
@@ -135,7 +149,8 @@ TEST_F(a_follower, keeps_what_is_equal_in_a_replacement_with_other_ids) {
     }
     EXPECT_TRUE(tag->data() == text && view->objects[0] == object && view->chosen.lock() == object);
 
-    const auto asking = view.on_change([&](const tenure::changes& changes) { EXPECT_TRUE(changes.touches(stars) && !changes.touches(tag)); });
+    const auto asking = view.on_change(
+        [&](const tenure::changes& changes) { EXPECT_TRUE(changes.touches(stars) && !changes.touches(tag)); });
     tenure::open<book>("f", disk.options()).edit().by_number()[5].stars().set(50);
     expect_refresh({"/by_number/5/stars"}, false);
     EXPECT_EQ(*stars, 50);
@@ -155,11 +170,7 @@ TEST_F(a_follower, hears_nothing_of_a_writer_that_restarts_and_tidies_up) {
     std::optional held = file.edit().notes().remove(0);
     file.edit().objects().clear();
     expect_refresh({"/notes", "/objects"}, false);
-    disk.is_caller_dead = true;
-    disk.mappable = false;
-    EXPECT_THROW(file.sync(), tenure::error);
-    EXPECT_THROW(file.close(), tenure::error);
-    disk.is_caller_dead = false;
+    kill_writer();
     file = tenure::open<book>("f", disk.options());
     EXPECT_GT(file.recovery().reclaimed_allocations, 0U);
     EXPECT_TRUE(view.wait(0ms));
@@ -181,30 +192,43 @@ TEST_F(a_follower, refuses_types_that_it_cannot_read_and_converts_those_that_it_
 }
 
 TEST_F(a_follower, notices_a_commit_that_the_writer_takes_back) {
-    const auto raw = disk.open_unlocked("f", tenure::detail::open_mode::write, {});
     const std::string before = disk.contents("f");
     file.edit().notes()[0].title().set(long_text(99));
-    const std::string after = disk.contents("f");
     expect_refresh({"/notes/0/title"}, false);
-    disk.is_caller_dead = true;
-    EXPECT_THROW(file.close(), tenure::error);
-    disk.is_caller_dead = false;
-    raw->lock({});
-    std::size_t start = tenure::detail::first_extent_offset;
-    while (before[start] == after[start]) ++start;
-    raw->write(start, std::array<std::byte, 20>{});
+    kill_writer();
+    erase_first_frame_since(before);
     expect_refresh({"/notes/0/title"}, true);
     EXPECT_EQ(view->notes[0].title, long_text(0));
 }
 
-TEST_F(a_follower, notices_an_older_copy_that_is_written_over_the_file) {
-    file.close();
-    const std::string older = disk.contents("f");
-    tenure::open<book>("f", disk.options()).edit().notes()[0].stars().set(99);
+TEST_F(a_follower, notices_frames_that_were_lost_before_the_last_commit) {
+    const std::string before = disk.contents("f");
+    for (int stars = 1; stars <= 9; ++stars) file.edit().notes()[0].stars().set(stars);
     expect_refresh({"/notes/0/stars"}, false);
-    disk.open("f", tenure::detail::open_mode::write)->write(0, std::as_bytes(std::span(older)));
+    kill_writer();
+    erase_first_frame_since(before);
+    tenure::open<book>("f", disk.options()).edit().notes()[1].stars().set(50);
+    expect_refresh({"/notes/0/stars", "/notes/1/stars"}, true);
+}
+
+TEST_F(a_follower, notices_a_diverged_copy_of_the_same_length_that_is_written_over_the_file) {
+    file.close();
+    disk.set_contents("copy", disk.contents("f"));
+    for (const int stars : {1, 2})
+        tenure::open<book>(stars == 1 ? "f" : "copy", disk.options()).edit().notes()[0].stars().set(stars);
+    expect_refresh({"/notes/0/stars"}, false);
+    const std::string diverged = disk.contents("copy");
+    disk.open("f", tenure::detail::open_mode::write)->write(0, std::as_bytes(std::span(diverged)));
     expect_refresh({"/notes/0/stars"}, true);
-    EXPECT_EQ(view->notes[0].stars, 0);
+    EXPECT_EQ(view->notes[0].stars, 2);
+}
+
+TEST_F(a_follower, needs_no_reload_for_a_detached_value_that_is_stored_later) {
+    auto held = file.edit().notes().remove(0);
+    expect_refresh({"/notes"}, false);
+    file.edit().by_number().insert_or_assign(9, std::move(held));
+    expect_refresh({"/by_number/9"}, false);
+    EXPECT_EQ(view->by_number.at(9).title, long_text(0));
 }
 
 TEST(following, begins_before_the_first_commit_and_outlives_a_rename) {

@@ -21,9 +21,13 @@ struct board {
 };
 
 void run_teller(const std::filesystem::path& path, std::size_t teller, board& seen) {
-    const auto small = tenure::detail::environment{.max_window_bytes = 8192, .idle_garbage_bytes = 8192, .backlog_bytes = 65536};
-    auto file = tenure::open<banking::bank>(path, {.durability = teller == 0 ? tenure::durability::power : tenure::durability::process,
-                                                   .environment = &small, .lock_timeout = 60s, .take_turns = true});
+    const auto small =
+        tenure::detail::environment{.max_window_bytes = 8192, .idle_garbage_bytes = 8192, .backlog_bytes = 65536};
+    auto file = tenure::open<banking::bank>(
+        path, {.durability = teller == 0 ? tenure::durability::power : tenure::durability::process,
+               .environment = &small,
+               .lock_timeout = 60s,
+               .take_turns = true});
     for (;;) {
         const int count = file.write([&](const auto& state) {
             const bool is_sound = total_of(*state) == 400 && state->transfers[teller] >= seen.acknowledged.at(teller);
@@ -66,8 +70,11 @@ TEST(processes, keep_the_banks_total_and_every_acknowledged_transfer) {
     };
     for (std::size_t number = 0; number < running.size(); ++number) start(number);
     std::mt19937 random(1);
-    const auto all_have_worked = [&] { return std::min({+seen.acknowledged[0], +seen.acknowledged[1], +seen.acknowledged[2], +seen.refreshes}) > 0; };
-    for (std::size_t blow = 0; seen.violations == 0 && (blow < 1500 / model::stride(10) || !all_have_worked()); ++blow) {
+    const auto all_have_worked = [&] {
+        return std::min({+seen.acknowledged[0], +seen.acknowledged[1], +seen.acknowledged[2], +seen.refreshes}) > 0;
+    };
+    for (std::size_t blow = 0; seen.violations == 0 && (blow < 1500 / model::stride(10) || !all_have_worked());
+         ++blow) {
         const std::size_t victim = random() % running.size();
         const bool kills = random() % 3 == 0;
         kills ? start(victim) : running.at(victim)->signal(SIGSTOP);
@@ -92,6 +99,7 @@ TEST(processes, pass_over_a_waiter_that_was_stopped) {
     while (!raw->is_lock_wanted()) std::this_thread::sleep_for(1ms);
     stopped.stop();
     owner.close();
+    // At its deadline a waiter tries the lock in any case, so that must lie beyond the test's own.
     EXPECT_EQ(*tenure::open<int>(folder / "f", {.lock_timeout = 1h}), 0);
 }
 

@@ -75,7 +75,8 @@ TEST_F(many_threads, nest_and_roll_back_as_the_manual_says) {
     const auto nothing = [](bank_guard) {};
     file.write({.label = "outer"}, [&](bank_guard state) {
         transfer(state, 0);
-        EXPECT_THROW(file.write([](auto& inner) { transfer(inner, 1), throw std::runtime_error("no"); }), std::runtime_error);
+        EXPECT_THROW(file.write([](auto& inner) { transfer(inner, 1), throw std::runtime_error("no"); }),
+                     std::runtime_error);
         EXPECT_EQ(file.read([&](const bank&) { return file.read(transfers_in); }), 1);
         file.read([&](const bank&) { EXPECT_EQ(failure_of([&] { file.write(nothing); }), errc::in_transaction); });
     });
@@ -149,7 +150,8 @@ protected:
     }
 
     tenure::file<bank> open(tenure::durability level) {
-        auto file = tenure::open<bank>(path, {.durability = level, .sync_interval = 24h, .environment = &files.setting});
+        auto file =
+            tenure::open<bank>(path, {.durability = level, .sync_interval = 24h, .environment = &files.setting});
         is_armed = true;
         return file;
     }
@@ -161,7 +163,8 @@ protected:
         on_threads(9, [&](std::size_t number) {
             if (number != 0) await([&] { return syncs == 1; });
             if (number < 8) {
-                failures.at(number) = failure_of([&] { file.write([&](bank_guard state) { transfer(state, number); }); });
+                failures.at(number) =
+                    failure_of([&] { file.write([&](bank_guard state) { transfer(state, number); }); });
                 ++returned;
                 return;
             }
@@ -262,7 +265,9 @@ TEST_F(many_threads, write_and_compact_in_the_middle_of_a_backup) {
 }
 
 TEST_F(many_threads, are_not_started_for_each_idle_file) {
-    const auto thread_count = [] { return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task")); };
+    const auto thread_count = [] {
+        return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task"));
+    };
     on_threads(1, [](std::size_t) {});
     const auto before = thread_count();
     std::vector<tenure::file<int>> open;

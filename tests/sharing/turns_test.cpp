@@ -4,6 +4,8 @@
 #include <tenure/check.hpp>
 
 #include "sharing/bank.hpp"
+#include "simulator/disk.hpp"
+#include "simulator/turn_watcher.hpp"
 
 namespace {
 
@@ -36,7 +38,8 @@ TEST_F(turns, allow_no_edit_outside_write) {
 TEST_F(turns, keep_guards_and_notify_of_the_others_commits) {
     const auto balance = one.edit().balances()[1];
     int heard = 0;
-    const auto listening = one.on_change([&](const tenure::changes& changes) { heard += changes.touches(balance) ? 1 : 0; });
+    const auto listening =
+        one.on_change([&](const tenure::changes& changes) { heard += changes.touches(balance) ? 1 : 0; });
     pay(other);
     one.write([&](const auto&) { balance += 1000; });
     EXPECT_EQ(heard, 2);
@@ -66,17 +69,17 @@ TEST_F(turns, clear_the_history_only_when_another_commits) {
 
 TEST_F(turns, pass_to_a_writer_that_waits_and_keeps_the_lock) {
     pay(one);
-    EXPECT_EQ(tenure::writer_of(path), tenure::writer::takes_turns);
+    EXPECT_EQ(tenure::writer_of(path), tenure::writer_kind::takes_turns);
     EXPECT_EQ(failure_of([&] { (void)tenure::open<bank>(path); }), errc::locked);
     auto owner = tenure::open<bank>(path, {.lock_timeout = 60s});
-    EXPECT_EQ(tenure::writer_of(path), tenure::writer::exclusive);
+    EXPECT_EQ(tenure::writer_of(path), tenure::writer_kind::exclusive);
     banking::transfer(owner.edit(), 1);
 
     auto impatient = tenure::open<bank>(path, {.lock_timeout = 10ms, .take_turns = true});
     EXPECT_EQ(failure_of([&] { pay(impatient); }), errc::locked);
     EXPECT_EQ(one.read(banking::transfers_in), 2);
     owner.close();
-    EXPECT_EQ(tenure::writer_of(path), tenure::writer::none);
+    EXPECT_EQ(tenure::writer_of(path), tenure::writer_kind::none);
     pay(impatient);
     EXPECT_EQ(one.read(banking::transfers_in), 3);
 }
@@ -99,6 +102,44 @@ TEST_F(turns, end_for_good_once_another_upgrades_the_file) {
     EXPECT_EQ(failure_of([&] { pay(one); }), errc::schema_mismatch);
     newer.write([](const auto& count) { count += 1; });
     EXPECT_EQ(*tenure::open<int>(path, {.read_only = true}), 2);
+}
+
+/// One commit, and then the turn passes to another writer while the disk fails so.
+struct passed_turn {
+    passed_turn(std::uint64_t seed, simulator::fault failing) : disk(seed) {
+        disk.background_percent = 0;
+        tenure::open<int>("f", disk.options()).close();
+        tenure::options settings = disk.options();
+        settings.take_turns = true;
+        file = tenure::open<int>("f", settings);
+        file->write([](const auto& number) { number.set(7); });
+        disk.while_waiting = [&] {
+            disk.failing = failing;
+            simulator::turn_watcher::look(*file);
+            disk.failing.reset();
+        };
+        disk.open("f", tenure::detail::open_mode::write);
+    }
+
+    simulator::disk disk;
+    std::optional<tenure::file<int>> file;
+};
+
+TEST(ending_a_turn, with_a_failed_sync_is_reported_by_each_later_call) {
+    passed_turn one(1, {simulator::operation::sync});
+    EXPECT_EQ(failure_of([&] { one.file->sync(); }), errc::io);
+    EXPECT_EQ(failure_of([&] { one.file->write([](const auto&) {}); }), errc::io);
+    EXPECT_EQ(failure_of([&] { one.file->close(); }), errc::io);
+}
+
+TEST(ending_a_turn, without_room_for_a_header_still_syncs_its_commits) {
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+        passed_turn one(seed, {simulator::operation::write, 0, true, errc::disk_full});
+        one.file->sync();
+        const auto survivor = one.disk.after_power_cut();
+        EXPECT_EQ(*tenure::open<int>("f", survivor->options()), 7);
+        EXPECT_EQ(one.file->write([](const auto& number) { return *number; }), 7);
+    }
 }
 
 }  // namespace

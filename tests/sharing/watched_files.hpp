@@ -49,7 +49,7 @@ private:
         void lock(const tenure::detail::lock_terms& terms) override { real_->lock(terms); }
         void unlock() noexcept override { real_->unlock(); }
         bool is_lock_wanted() noexcept override { return real_->is_lock_wanted(); }
-        tenure::writer other_writer() override { return real_->other_writer(); }
+        tenure::writer_kind other_writer() override { return real_->other_writer(); }
 
     private:
         void show_pin(std::uint64_t) override {}

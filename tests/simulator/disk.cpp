@@ -33,7 +33,7 @@ struct disk::inode {
     std::vector<change> unsynced;
     std::list<mapping> mappings;
     std::multiset<std::uint64_t> pins;
-    tenure::writer holder = tenure::writer::none;
+    tenure::writer_kind holder = tenure::writer_kind::none;
     unsigned waiters = 0;
     bool sync_failed = false;
 
@@ -192,20 +192,20 @@ public:
 
     void lock(const tenure::detail::lock_terms& terms) override {
         const memory::exposure own(false);
-        if (node_->holder != tenure::writer::none && home_.while_waiting) {
+        if (node_->holder != tenure::writer_kind::none && home_.while_waiting) {
             ++node_->waiters;
             home_.while_waiting();
             --node_->waiters;
         }
-        if (node_->holder != tenure::writer::none) fail(errc::locked);
-        node_->holder = terms.takes_turns ? tenure::writer::takes_turns : tenure::writer::exclusive;
+        if (node_->holder != tenure::writer_kind::none) fail(errc::locked);
+        node_->holder = terms.takes_turns ? tenure::writer_kind::takes_turns : tenure::writer_kind::exclusive;
         has_lock_ = true;
     }
     void unlock() noexcept override {
-        if (std::exchange(has_lock_, false)) node_->holder = tenure::writer::none;
+        if (std::exchange(has_lock_, false)) node_->holder = tenure::writer_kind::none;
     }
     bool is_lock_wanted() noexcept override { return node_->waiters != 0; }
-    tenure::writer other_writer() override { return has_lock_ ? tenure::writer::none : node_->holder; }
+    tenure::writer_kind other_writer() override { return has_lock_ ? tenure::writer_kind::none : node_->holder; }
 
 private:
     void show_pin(std::uint64_t position) override {
@@ -214,7 +214,9 @@ private:
         if (pin_) node_->pins.erase(*pin_);
         pin_ = node_->pins.insert(position);
     }
-    std::uint64_t lowest_pin_of_others() noexcept override { return node_->pins.empty() ? no_pin : *node_->pins.begin(); }
+    std::uint64_t lowest_pin_of_others() noexcept override {
+        return node_->pins.empty() ? no_pin : *node_->pins.begin();
+    }
 
     [[noreturn]] void fail(errc code) const { throw tenure::error(code, name(), "simulated failure"); }
     [[noreturn]] void fail() const { fail(home_.failing->code); }
@@ -365,7 +367,7 @@ std::optional<file_identity> disk::find(const std::filesystem::path& path) {
 }
 
 std::unique_ptr<disk_file> disk::open_unlocked(const std::filesystem::path& path, open_mode mode,
-                                      std::filesystem::perms /*permissions*/) {
+                                               std::filesystem::perms /*permissions*/) {
     const memory::exposure own(false);
     if (!exists(path)) {
         if (mode != open_mode::write_or_create) throw tenure::error(errc::io, path.string(), "no such file");

@@ -77,8 +77,9 @@ public:
     std::function<void()> while_waiting{};
 
     std::optional<tenure::detail::file_identity> find(const std::filesystem::path& path) override;
-    std::unique_ptr<tenure::detail::disk_file> open_unlocked(const std::filesystem::path& path, tenure::detail::open_mode mode,
-                                                    std::filesystem::perms /*permissions*/) override;
+    std::unique_ptr<tenure::detail::disk_file> open_unlocked(const std::filesystem::path& path,
+                                                             tenure::detail::open_mode mode,
+                                                             std::filesystem::perms /*permissions*/) override;
     std::unique_ptr<tenure::detail::disk_file> stage(const std::filesystem::path& target,
                                                      const tenure::detail::file_identity& original,
                                                      std::filesystem::perms /*permissions*/) override;

@@ -40,7 +40,8 @@ private:
     }
 
     void add(const node& one) {
-        text += '(' + std::string(one.label) + ' ' + std::to_string(one.weight) + ' ' + std::to_string(one.extra.index());
+        text +=
+            '(' + std::string(one.label) + ' ' + std::to_string(one.weight) + ' ' + std::to_string(one.extra.index());
         add(one.next);
         weak_.push_back(one.friend_of);
         for (const node& child : one.children) add(child);
@@ -76,7 +77,9 @@ private:
         const std::size_t which = below(24);
         return std::string(which % 2 * 20, 'k') + std::to_string(which);
     }
-    tenure::shared<node> any_object() { return top_->objects.empty() ? nullptr : top_->objects[below(top_->objects.size())]; }
+    tenure::shared<node> any_object() {
+        return top_->objects.empty() ? nullptr : top_->objects[below(top_->objects.size())];
+    }
 
     node make_node() {
         node made{random_.text(), number(9)};
@@ -150,8 +153,11 @@ private:
             case 1: return top_.text().replace(below(length + 1), below(length / 2 + 2), "ab");
             case 2: return top_.samples().resize(below(8) == 0 ? 300 : below(20));
             case 3: top_.samples().insert(below(size + 1), static_cast<std::uint16_t>(below(999))); return;
-            case 4: return top_.samples().modify([](auto& all) { std::ranges::for_each(all, [](auto& one) { ++one; }); });
-            case 5: return top_.grid().modify([&](auto& all) { std::fill_n(all.begin(), 2 + below(2) * 280, 'a' + below(26)); });
+            case 4:
+                return top_.samples().modify([](auto& all) { std::ranges::for_each(all, [](auto& one) { ++one; }); });
+            case 5:
+                return top_.grid().modify(
+                    [&](auto& all) { std::fill_n(all.begin(), 2 + below(2) * 280, 'a' + below(26)); });
             case 6: return top_.any().set(random_.value());
             default: return top_->any.is_array() ? void(top_.any().as_array().push_back(random_.value())) : void();
         }

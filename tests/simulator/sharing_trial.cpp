@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "engine/engine.hpp"
 #include "simulator/editing_program.hpp"
 #include "simulator/park.hpp"
+#include "simulator/turn_watcher.hpp"
 
 namespace simulator {
 namespace {
@@ -19,11 +19,6 @@ constexpr int sharing_steps = 120;
 void insist(bool holds, const char* violation) {
     if (!holds) throw std::logic_error(violation);
 }
-
-/// Stands in for the background thread of a file that takes turns.
-struct turn_watcher : tenure::detail::file_base {
-    static void look(const park_file& file) { (file.*&turn_watcher::opened)().offer_turn(); }
-};
 
 /// Each state that a write has tried to commit, by its serial number, and the one that it came from.
 class lineage {
@@ -181,7 +176,8 @@ private:
         const auto failure = attempt([&] {
             tenure::options settings = disk_->options();
             settings.debug_heap = one_in(2);
-            one.file ? void(has_changed = one.file->refresh()) : void(one.file = tenure::follow<park::root>("f", settings));
+            one.file ? void(has_changed = one.file->refresh())
+                     : void(one.file = tenure::follow<park::root>("f", settings));
         });
         if (lets_writers_in) disk_->during_read = nullptr;
         one.is_busy = false;
@@ -191,7 +187,8 @@ private:
         if (failure) return;
         // Once pages are lost, a follower may stand on them until a new header tells it.
         insist(disk_->evictions > 0 || states_.includes(now, expected), "a refresh missed a commit");
-        insist(disk_->evictions > 0 || !returned_.contains(one.shown) || states_.includes(now, one.shown), "a follower went back");
+        insist(disk_->evictions > 0 || !returned_.contains(one.shown) || states_.includes(now, one.shown),
+               "a follower went back");
         counts_.refreshes += std::exchange(one.shown, now) != now ? 1 : 0;
     }
 
@@ -206,7 +203,8 @@ private:
             one = {.level = one_in(3) ? durability::power : durability::process};
             tenure::options settings = disk_->options(one.level);
             settings.take_turns = true;
-            failure = attempt([&] { (one.file = tenure::open<park::root>("f", settings))->keep_history(random_() % 2); });
+            failure =
+                attempt([&] { (one.file = tenure::open<park::root>("f", settings))->keep_history(random_() % 2); });
         } else if (choice < 3) {
             failure = attempt([&] { choice == 0 ? one.file->close() : one.file->sync(); });
             if (!failure && disk_->evictions == 0) durable_ = std::max(durable_, one.last_commit);
@@ -214,7 +212,8 @@ private:
         } else if (choice < 5) {
             failure = attempt([&] { choice == 3 ? one.file->compact() : one.file->collect(); });
         } else if (choice < 8) {
-            failure = attempt([&] { one.file->read([&](const park::root& top) { static_cast<void>(require_current(top)); }); });
+            failure = attempt(
+                [&] { one.file->read([&](const park::root& top) { static_cast<void>(require_current(top)); }); });
         } else {
             failure = write(one);
         }

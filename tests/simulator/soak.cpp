@@ -19,7 +19,9 @@ int main(int argc, char** argv) {
     std::uint64_t seed = first_seed;
     int violations = 0;
     for (; counts.crash_states() < wanted && violations < 10; ++seed) {
-        if (const std::string violation = name == "sharing" ? run_sharing_trial(seed, counts) : run_trial(work, seed, counts); !violation.empty()) {
+        if (const std::string violation =
+                name == "sharing" ? run_sharing_trial(seed, counts) : run_trial(work, seed, counts);
+            !violation.empty()) {
             std::cerr << name << ": " << violation << '\n';
             ++violations;
         }

@@ -65,7 +65,8 @@ public:
     bool differs = false;
 
     [[nodiscard]] static position position_of(const place& where, const void* twin) noexcept {
-        return {static_cast<const std::byte*>(twin) - where.native_offset, current_id(where), where.index, where.slot_offset};
+        return {static_cast<const std::byte*>(twin) - where.native_offset, current_id(where), where.index,
+                where.slot_offset};
     }
     [[nodiscard]] place place_of(const position& at, const void* twin) const noexcept;
     /// The same, for an edit.

@@ -30,7 +30,7 @@ struct recovery {
 };
 
 /// Who has a file's lock for writing.
-enum class writer {
+enum class writer_kind {
     none,
     takes_turns,  ///< It gives the lock up when another asks.
     exclusive,    ///< It keeps the lock until it closes the file.

@@ -139,6 +139,6 @@ struct opener {
 namespace tenure {
 
 /// Who writes the file at this moment. It reads none of the file. Throws `errc::io` if that cannot be opened.
-[[nodiscard]] writer writer_of(const std::filesystem::path& path);
+[[nodiscard]] writer_kind writer_of(const std::filesystem::path& path);
 
 }  // namespace tenure
