@@ -177,7 +177,7 @@ public:
     void offer_turn() noexcept;
 
     // These three are safe from any thread.
-    [[nodiscard]] bool wait(std::chrono::nanoseconds timeout) const;
+    [[nodiscard]] bool wait(std::chrono::nanoseconds timeout);
     void sync();
     void backup(const std::filesystem::path& target);
 

@@ -129,12 +129,12 @@ bool engine::refresh() {
 }
 
 // A store through a mapping raises no event, so this polls: often while the log is busy, and seldom once it is not.
-bool engine::wait(std::chrono::nanoseconds timeout) const {
+bool engine::wait(std::chrono::nanoseconds timeout) {
     using namespace std::chrono_literals;
     const auto deadline = deadline_after(timeout);
     if (process_.inherited()) refuse_closed();
     if (!following_) {
-        require_open();
+        if (const hold inspecting(*this, hold::of::inspecting); !is_open()) refuse_closed();
         require_to_follow();
         std::this_thread::sleep_until(deadline);
         return false;

@@ -53,7 +53,9 @@ log_contents::log_contents(disk_file& disk, const header& fields, std::uint32_t 
     {
         log_reader log(disk, fields);
         const piece_table pieces = replay(log, nullptr);
-        end_checksum_ = log.log().end.checksum;
+        end_ = log.log().end;
+        extents_ = std::move(log.log().extents);
+        bands_.assign(extents_.size(), UINT64_MAX);
         ids_ = pieces.ids();
         sizes_.trust_below(trusted_ids(log.log().file_bytes));
         for (const allocation_id id : ids_) all_bytes += (sizes_[id] = pieces.size_bytes(id)) + block_overhead_bytes;
@@ -67,14 +69,34 @@ std::uint32_t log_contents::size_bytes(allocation_id id) const noexcept {
     return size == nullptr ? 0 : *size;
 }
 
+std::uint64_t log_contents::bands_of(allocation_id first, allocation_id last) const noexcept {
+    const auto band = [this](allocation_id id) {
+        return std::min<std::uint64_t>(static_cast<std::uint64_t>(id) * 64 / static_cast<std::uint64_t>(ids_.back()),
+                                       63);
+    };
+    return UINT64_MAX << band(first) & UINT64_MAX >> (63 - band(last));
+}
+
 template <class Visit>
-void log_contents::for_each_record(Visit visit) const {
-    log_reader log(disk_, fields_);
-    for (frame found; log.next(found);) {
-        record change;
-        for (auto payload = found.payload(); !payload.empty() && decode_record(payload, change);) visit(change);
+void log_contents::for_each_record(allocation_id first, allocation_id last, Visit visit) const {
+    const std::uint64_t wanted = bands_of(first, last);
+    for (std::size_t at = 0; at < extents_.size(); ++at) {
+        if ((bands_[at] & wanted) == 0) continue;
+        const bool is_newest = at + 1 == extents_.size(), is_unread = bands_[at] == UINT64_MAX;
+        frame_reader frames(disk_, fields_, extents_[at]);
+        std::uint64_t bands = 0;
+        for (frame found; frames.cursor().position < (is_newest ? end_.position : extents_[at + 1].position);) {
+            if (!frames.next(found)) report_change(disk_);
+            if (found.kind != frame_kind::part && found.kind != frame_kind::commit) continue;
+            record change;
+            for (auto payload = found.payload(); !payload.empty() && decode_record(payload, change);) {
+                if (is_unread) bands |= bands_of(change.id, change.id);
+                if (change.id >= first && change.id <= last) visit(change);
+            }
+        }
+        if (is_newest && frames.cursor().checksum != end_.checksum) report_change(disk_);
+        if (is_unread) bands_[at] = bands;
     }
-    if (log.log().end.checksum != end_checksum_) report_change(disk_);
 }
 
 /// It leaves out what is larger than a window, and has `first` in any other case.
@@ -89,10 +111,9 @@ log_contents::window log_contents::load_window(allocation_id first, std::uint64_
     }
     loaded.bytes.trust_below(most_bytes / sizeof(unique_bytes));
     assembler building(loaded.bytes, 2 * most_bytes);
-    for_each_record([&](record change) {
-        const allocation_id number = loaded.number_of(change.id);
-        if (number == allocation_id::none || !is_wanted(change.id)) return;
-        change.id = number;
+    for_each_record(first, allocation_id{loaded.last}, [&](record change) {
+        if (!is_wanted(change.id)) return;
+        change.id = loaded.number_of(change.id);
         building.apply(change);
     });
     building.finish();
@@ -103,7 +124,7 @@ log_contents::window log_contents::load_window(allocation_id first, std::uint64_
 void log_contents::load_slice(allocation_id id, std::uint32_t offset_bytes) const {
     if (slice_.id != id) {
         byte_origins last;
-        for_each_record([&](const record& change) { return change.id == id && last.apply(change); });
+        for_each_record(id, id, [&](const record& change) { last.apply(change); });
         slice_ = {id, std::move(last.layout)};
     }
     const auto size = static_cast<std::uint32_t>(std::min<std::uint64_t>(window_bytes_, size_bytes(id) - offset_bytes));
@@ -114,8 +135,8 @@ void log_contents::load_slice(allocation_id id, std::uint32_t offset_bytes) cons
     std::ranges::sort(wanted, {}, &rope::run::tag);
 
     byte_origins now;
-    for_each_record([&](const record& change) {
-        if (change.id != id || !now.apply(change) || change.inserted == nullptr) return;
+    for_each_record(id, id, [&](const record& change) {
+        if (!now.apply(change) || change.inserted == nullptr) return;
         now.layout.for_each(change.offset_bytes, change.inserted_bytes, [&](rope::run given) {
             const std::byte* from = change.inserted + (given.offset_bytes - change.offset_bytes);
             auto part =

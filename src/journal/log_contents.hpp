@@ -41,8 +41,10 @@ private:
         std::vector<std::byte> bytes{};
     };
 
+    /// The ids are cut into 64 bands, each of which is a bit.
+    [[nodiscard]] std::uint64_t bands_of(allocation_id first, allocation_id last) const noexcept;
     template <class Visit>
-    void for_each_record(Visit visit) const;
+    void for_each_record(allocation_id first, allocation_id last, Visit visit) const;
     [[nodiscard]] window load_window(allocation_id first, std::uint64_t most_bytes) const;
     void load_slice(allocation_id id, std::uint32_t offset_bytes) const;
     /// What is in memory from this byte on, which is at least that one.
@@ -51,7 +53,9 @@ private:
     disk_file& disk_;
     header fields_;
     id_table<std::uint32_t> sizes_;
-    std::uint64_t end_checksum_ = 0;
+    log_cursor end_;
+    std::vector<extent_start> extents_;
+    mutable std::vector<std::uint64_t> bands_;  ///< Those that each extent may mention, so that most can be skipped.
     std::vector<allocation_id> ids_;
     std::uint64_t window_bytes_ = 0;
 

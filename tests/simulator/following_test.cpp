@@ -4,6 +4,7 @@
 #include "simulator/park.hpp"
 #include "simulator/sharing_trial.hpp"
 #include "store/model.hpp"
+#include "support/scratch.hpp"
 
 namespace {
 
@@ -59,6 +60,50 @@ TEST(followers, have_the_writers_values_and_the_files_bytes_after_any_commits) {
     std::cout << "measured: " << reloads << " reloads in " << refreshes << " refreshes\n";
     EXPECT_GT(reloads, 0U);
     EXPECT_LT(reloads, refreshes / 8);
+}
+
+/// Commits bytes that no typed writer would: a changed byte, a pointer's copy, a cut, or the freeing of anything.
+void commit_at_random(model::store& raw, world::source& random) {
+    const auto any = [&] {
+        return std::next(raw.now().begin(), static_cast<std::ptrdiff_t>(1 + random.below(raw.now().size() - 1)));
+    };
+    const auto [id, bytes] = *any();
+    const auto number = static_cast<std::uint32_t>(id);
+    const std::size_t at = random.below(bytes.size());
+    const std::string pointer{static_cast<char>(any()->first), 0, 0, 0};
+    const std::size_t found =
+        bytes.size() < 4 ? std::string::npos : bytes.find(std::string{static_cast<char>(any()->first), 0, 0, 0});
+    switch (random.below(found == std::string::npos ? 4 : 12)) {
+        case 0: raw.splice(number, at, 1, {static_cast<char>(random.below(3))}); break;
+        case 1: raw.splice(number, at, 0, bytes); break;
+        case 2: raw.create(number, bytes.substr(0, at + 1)); break;
+        case 3: id == tenure::detail::allocation_id::root ? raw.create(number, bytes) : raw.free(number); break;
+        default: raw.splice(number, found, 4, pointer);
+    }
+    raw.commit();
+}
+
+TEST(followers, refuse_the_commits_that_an_open_refuses_and_keep_their_state) {
+    unsigned refusals = 0, trials = 0;
+    for (; trials < 6000 / model::stride(40); ++trials) {
+        SCOPED_TRACE(trials);
+        simulator::disk disk(trials);
+        disk.setting.idle_garbage_bytes = 1 << 20;
+        world::source random(trials);
+        tenure::open<park::root>("f", disk.options()).write([&](const auto& top) {
+            for (int edits = 0; edits < 40; ++edits) park::edit(top, random.below(1U << 30));
+        });
+        auto view = tenure::follow<park::root>("f", disk.options());
+        std::string expected = park::spell(*view);
+        model::store raw("f", disk.options());
+        for (std::size_t left = 1 + random.below(2); left > 0; --left) commit_at_random(raw, random);
+        const auto refusal =
+            support::failure_of([&] { expected = park::spell(*tenure::follow<park::root>("f", disk.options())); });
+        ASSERT_EQ(support::failure_of([&] { view.refresh(); }), refusal);
+        ASSERT_EQ(park::spell(*view), expected);
+        refusals += refusal ? 1 : 0;
+    }
+    EXPECT_TRUE(refusals > trials / 4 && refusals < trials);
 }
 
 TEST(sharing, keeps_its_guarantees_through_failures_and_crashes) {
