@@ -82,6 +82,7 @@ TEST(WeakPointers, SurviveSavingUndoAndReopening) {
         const support::scratch folder;
         auto document = tenure::open_document<Scene>(folder / "scene");
         document.keep_history(1000);
+        auto follower = tenure::follow_document<Scene>(folder / "scene");
         Nodes outside;
         std::vector<std::string> saved{print(*document)};
         for (int action = 0; action < 120; ++action) {
@@ -107,6 +108,9 @@ TEST(WeakPointers, SurviveSavingUndoAndReopening) {
             ASSERT_EQ(print(*document), saved.back());
             ASSERT_FALSE(document.modified());
             ASSERT_EQ(print(*tenure::open_document<Scene>(folder / "scene", {.read_only = true})), saved.back());
+            if (action % (1 + seed % 3) != 0) continue;
+            follower.refresh();
+            ASSERT_EQ(print(*follower), saved.back());
         }
         EXPECT_TRUE(tenure::check(folder / "scene").clean());
     }

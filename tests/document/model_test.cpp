@@ -190,6 +190,8 @@ public:
         EXPECT_EQ(model_->census(), tenure::open_document_in_memory<Model>().census());
         model_.reset();
         EXPECT_TRUE(tenure::check(path_).clean());
+        follower_->refresh();
+        EXPECT_EQ(follower_->census(), tenure::open_document_in_memory<Model>().census());
     }
 
 private:
@@ -198,6 +200,7 @@ private:
         model_.reset();
         model_ = tenure::open_document<Model>(path_, {.debug_heap = seed_ % 3 == 0});
         model_->keep_history(1000);
+        if (!follower_) follower_ = tenure::follow_document<Model>(path_, {.debug_heap = seed_ % 3 == 1});
         states_ = {expected};
         now_ = 0;
     }
@@ -214,17 +217,26 @@ private:
                 ASSERT_EQ(address, before_.addresses.try_emplace(id, address).first->second) << "shape " << id;
             }
         }
+        expect_follower_to_agree();
         if (random_.below(4) != 0) return;
         ASSERT_EQ(print(*tenure::open_document<Model>(path_, {.read_only = true})).printed, states_[now_]);
         const tenure::check_report report = tenure::check(path_);
         ASSERT_TRUE(report.clean());
         ASSERT_EQ(report.allocations, model_->census().allocations);
     }
+    /// Some seeds follow every step, and others several at once. A compaction makes the follower reload.
+    void expect_follower_to_agree() {
+        if (random_.below(12) == 0) model_->compact();
+        if (random_.below(1 + seed_ % 4) != 0) return;
+        follower_->refresh();
+        ASSERT_EQ(print(**follower_).printed, states_[now_]);
+        ASSERT_EQ(follower_->census(), model_->census());
+    }
 
     std::filesystem::path path_;
     unsigned seed_;
     random_values::mutator random_;
-    std::optional<tenure::document<Model>> model_;
+    std::optional<tenure::document<Model>> model_, follower_;
     std::vector<std::string> states_;
     std::size_t now_ = 0;
     random_values::printer before_;
@@ -245,6 +257,31 @@ TEST(DocumentModel, SavesUndoesRedoesRevertsAndReopensAsAPlainCopyDoes) {
         Shape::free_ended();
         ASSERT_TRUE(Material::living.empty());
         if (HasFailure()) return;
+    }
+}
+
+TEST(DocumentModel, TwoThatTakeTurnsEachGoOnFromWhatTheOtherWrote) {
+    const char* const asked = std::getenv("TENURE_SEEDS");
+    for (unsigned seed = 0; seed < (asked != nullptr ? std::stoul(asked) : 8) && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        const support::scratch folder;
+        {
+            const tenure::options turns{.debug_heap = seed % 2 == 0, .take_turns = true};
+            std::array both{tenure::open_document<Model>(folder / "model", turns),
+                            tenure::open_document<Model>(folder / "model", turns)};
+            random_values::mutator random(seed);
+            std::string expected = print(Model()).printed;
+            for (int step = 0; step < 40 && !HasFailure(); ++step) {
+                both[random.below(2)].write([&](Model& model) {
+                    EXPECT_EQ(print(model).printed, expected);
+                    for (std::size_t count = 1 + random.below(30); count != 0; --count) random.change(model);
+                    random.forget();
+                    expected = print(model).printed;
+                });
+            }
+        }
+        EXPECT_TRUE(tenure::check(folder / "model").clean());
+        Material::end_all();
     }
 }
 
