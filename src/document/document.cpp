@@ -33,6 +33,12 @@ public:
 
     [[nodiscard]] bool keeps_history() const { return opened().keeps_history(); }
 
+    /// `write` saves when its function returns, and could not take back a save or a step within that.
+    void require_outside_write(std::string_view action) const {
+        if (is_in_write)
+            throw error(errc::in_transaction, opened().name(), "cannot " + std::string(action) + " from within write");
+    }
+
     bool is_modified() {
         document_walk state(known, purpose::compare, root_place());
         return !compare(state);
@@ -48,6 +54,7 @@ public:
 
     bool save(const std::filesystem::path* destination, const step& described) {
         const hold alone(opened(), hold::of::upkeep);
+        require_outside_write("save");
         is_behind_ = false;
         const engine::saving whole(opened(), destination);
         std::optional<document_walk> state;
@@ -103,6 +110,8 @@ public:
         if (committing_ != nullptr) std::exchange(committing_, nullptr)->succeed();
         if (is_behind_) revert();
     }
+
+    bool is_in_write = false;  ///< Whether its function is running. Under the exclusive lock.
 
 private:
     static std::unique_ptr<engine> open(document_parts& parts, const std::filesystem::path* path,
@@ -177,15 +186,21 @@ bool document_base::refresh() {
 }
 
 void document_base::write_by(const step& described, const std::function<void()>& change) {
-    const bool is_nested = hold::exists(opened(), hold::of::writing);
     hold alone(opened(), hold::of::writing);
-    if (is_nested) return change();
+    if (state_->is_in_write) return change();
     state_->catch_up();
-    opened().require_editable();
+    {
+        // The first save after an upgrade is what starts the writer.
+        const engine::saving trial(opened(), nullptr);
+        opened().require_editable();
+    }
+    state_->is_in_write = true;
     try {
         change();
+        state_->is_in_write = false;
         save(described);
     } catch (...) {
+        state_->is_in_write = false;
         if (opened().is_open()) state_->revert();
         throw;
     }
@@ -194,12 +209,14 @@ void document_base::write_by(const step& described, const std::function<void()>&
 
 bool document_base::undo() {
     const hold alone(opened(), hold::of::editing);
+    state_->require_outside_write("undo");
     if (state().keeps_history() && !state_->accept_if_equal()) save();
     return state_->can_undo() && state_->take_step(history::direction::undo);
 }
 
 bool document_base::redo() {
     const hold alone(opened(), hold::of::editing);
+    state_->require_outside_write("redo");
     return state().can_redo() && state_->accept_if_equal() && state_->take_step(history::direction::redo);
 }
 

@@ -217,6 +217,7 @@ private:
     bool begin_turn(const std::shared_ptr<disk_file>& locked);
     void note_turn() noexcept;
     void end_turn_if_wanted() noexcept;
+    void end_turn_if_replaced() noexcept;
 
     void stop_watching_turns() noexcept;
     void release_memory() noexcept;

@@ -19,7 +19,8 @@ hold::hold(engine& file, of purpose) : file_(file), outer_(innermost_hold), purp
     const hold* around = outer_;
     while (around != nullptr && (&around->file_ != &file || around->purpose_ == of::beside)) around = around->outer_;
     if (around != nullptr && is_shared(around->purpose_) && purpose >= of::upkeep) {
-        throw error(errc::in_transaction, file.name(), "cannot write from within read; use write for both");
+        throw error(errc::in_transaction, file.name(),
+                    "cannot write, refresh or close from within read; do it afterwards, or do both within write");
     }
     innermost_hold = this;
     // In a forked child there is one thread, and whoever had the lock is not there.

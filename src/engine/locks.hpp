@@ -18,6 +18,7 @@ struct file_locks {
     std::mutex asking;  ///< Held by the one thread that waits for a turn, which holds nothing else meanwhile.
     std::atomic<bool> has_turn = false;
     std::atomic<bool> is_turn_wanted = false;
+    bool has_written = false;  ///< Since the watcher last found the path unchanged. Under `writers`.
     std::optional<background_job> turn_watcher;
 
     void lock() noexcept {

@@ -27,16 +27,21 @@ void engine::start_watching_turns(const options& settings) {
 
 void engine::note_turn() noexcept {
     locks_->is_turn_wanted = false;
+    locks_->has_written = true;
     locks_->has_turn = true;
     if (locks_->turn_watcher) locks_->turn_watcher->schedule(turn_poll_interval);
 }
 
 void engine::offer_turn() noexcept {
-    if (locks_->has_turn && store_.log()->is_turn_wanted()) {
-        // If a `write` is running, the next one or the next look ends the turn.
+    if (!locks_->has_turn) return;
+    // If a `write` is running, the next one or the next look ends the turn.
+    if (store_.log()->is_turn_wanted()) locks_->is_turn_wanted = true;
+    if (const std::unique_lock between_writes(locks_->writers, std::try_to_lock); between_writes) {
+        end_turn_if_replaced();
+        end_turn_if_wanted();
+        locks_->has_written = false;
+    } else if (store_.following()->is_replaced()) {
         locks_->is_turn_wanted = true;
-        if (const std::unique_lock between_writes(locks_->writers, std::try_to_lock); between_writes)
-            end_turn_if_wanted();
     }
     if (locks_->has_turn && locks_->turn_watcher) locks_->turn_watcher->schedule(turn_poll_interval);
 }
@@ -46,6 +51,13 @@ void engine::end_turn_if_wanted() noexcept {
     // First, so that no `read` skips its refresh once another may have written.
     locks_->has_turn = false;
     store_.log()->end_turn();
+}
+
+// Commits since the last look may have gone to the old file after it lost its name, so then its failed sync counts.
+void engine::end_turn_if_replaced() noexcept {
+    if (!locks_->has_turn || !store_.following()->is_replaced()) return;
+    locks_->has_turn = false;
+    store_.log()->end_turn(locks_->has_written);
 }
 
 void engine::refresh_if_behind() {
@@ -58,8 +70,10 @@ void engine::lock_with_turn() {
     std::optional<std::chrono::steady_clock::time_point> deadline;
     for (;;) {
         std::unique_lock writing(locks_->writers);
+        if (!locks_->has_written) end_turn_if_replaced();
         end_turn_if_wanted();
         if (locks_->has_turn) {
+            locks_->has_written = true;
             locks_->readers.close();
             return void(writing.release());
         }

@@ -98,7 +98,13 @@ void posix_file::lock(const lock_terms& terms) {
             std::this_thread::sleep_for(std::clamp((now - asked) / 32, shortest_pause, longest_pause));
         }
     }
-    throw error(errc::locked, name(), "the file is already open for writing");
+    std::string cause = "the file is already open for writing";
+    if (asked < terms.deadline) {
+        cause += ", and stayed so for all of lock_timeout";
+    } else if (other_writer() == writer_kind::takes_turns) {
+        cause += ", by a program that takes turns; open it with take_turns, or with a lock_timeout";
+    }
+    throw error(errc::locked, name(), cause);
 }
 
 void posix_file::unlock() noexcept {

@@ -32,10 +32,18 @@ void follower::close() noexcept {
     disk_.reset();
 }
 
-// A file that was only renamed or deleted is followed further.
-bool follower::is_replaced() const {
+bool follower::names_another() const {
     const std::optional<file_identity> named = files_.find(path_);
     return named && !named->is_same_file(named_);
+}
+
+bool follower::is_replaced() const noexcept {
+    const std::lock_guard lock(mutex_);
+    try {
+        return names_another();
+    } catch (const std::exception&) {
+        return false;
+    }
 }
 
 bool follower::has_moved() {
@@ -43,7 +51,7 @@ bool follower::has_moved() {
     require_open();
     if (is_writing_) return false;
     try {
-        return !tail_ || tail_->look() != news::none || is_replaced();
+        return !tail_ || tail_->look() != news::none || names_another();
     } catch (const error&) {
         // Reading will meet it again, and report it.
         return true;
@@ -56,7 +64,7 @@ news follower::read(batch& commits) {
     if (is_writing_) return news::none;
     news found = news::lost;
     try {
-        if (tail_ && !is_replaced()) found = tail_->read(commits);
+        if (tail_ && !names_another()) found = tail_->read(commits);
         if (found == news::commits &&
             !(commits.gather(mode_ == open_mode::read ? nullptr : &pieces_) && drop_cleaned_extents())) {
             found = news::lost;

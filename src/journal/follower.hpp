@@ -9,8 +9,8 @@
 
 namespace tenure::detail {
 
-/// Keeps up with the log that a path leads to, while others write it. Any thread may call `has_moved`, `disk` and
-/// `close`; the rest is for one at a time.
+/// Keeps up with the log that a path leads to, while others write it. Any thread may call `has_moved`, `is_replaced`,
+/// `disk` and `close`; the rest is for one at a time.
 ///
 ///                       read says `lost`, or `lose_track`
 ///          following  ----------------------------------->  lost
@@ -27,6 +27,8 @@ public:
     [[nodiscard]] std::shared_ptr<disk_file> disk() const;
     void close() noexcept;
 
+    /// Whether the path is known to lead to another file. One that was only renamed or deleted is followed further.
+    [[nodiscard]] bool is_replaced() const noexcept;
     /// Whether `read` would say anything but `none`.
     [[nodiscard]] bool has_moved();
     /// Moves past the commits that are new, and gathers them.
@@ -48,7 +50,7 @@ public:
 
 private:
     void require_open() const;
-    [[nodiscard]] bool is_replaced() const;
+    [[nodiscard]] bool names_another() const;
     [[nodiscard]] bool drop_cleaned_extents();
 
     file_system& files_;

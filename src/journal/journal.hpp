@@ -99,8 +99,8 @@ public:
     [[nodiscard]] std::shared_ptr<disk_file> await_lock(std::chrono::steady_clock::time_point deadline);
     /// Once all of the log is read. False if the follower is lost, or follows another file than `locked`.
     [[nodiscard]] bool begin_turn(const std::shared_ptr<disk_file>& locked);
-    /// Syncs and unlocks. If the sync fails, there is no further turn. It never reads `source`.
-    void end_turn() noexcept;
+    /// Syncs and unlocks. If a sync that `matters` fails, there is no further turn. It never reads `source`.
+    void end_turn(bool matters = true) noexcept;
     [[nodiscard]] bool has_turn() const noexcept;
     /// During a turn. Safe from any thread.
     [[nodiscard]] bool is_turn_wanted() const noexcept;

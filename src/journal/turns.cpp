@@ -43,7 +43,7 @@ bool journal::begin_turn(const std::shared_ptr<disk_file>& locked) {
     return true;
 }
 
-void journal::end_turn() noexcept {
+void journal::end_turn(bool matters) noexcept {
     parts& self = *parts_;
     const shut changing(self.in_use);
     std::optional<follower::handover> state;
@@ -59,7 +59,7 @@ void journal::end_turn() noexcept {
             self.writer->log().syncing().sync_log();
         }
     } catch (const std::exception&) {
-        self.turn_failure = std::current_exception();
+        if (matters) self.turn_failure = std::current_exception();
     }
     stop_writing();
     state ? self.followed->take_back(std::move(*state)) : self.followed->lose_track();

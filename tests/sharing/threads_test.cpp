@@ -280,6 +280,22 @@ TEST_F(many_threads, are_not_started_for_each_idle_file) {
     EXPECT_LE(thread_count(), before);
 }
 
+TEST_F(many_threads, find_a_documents_write_all_or_nothing_also_after_an_upgrade) {
+    tenure::open<short>(path).edit().set(1);
+    auto number = tenure::open_document<int>(path);
+    number.keep_history(10);
+    number.write([](int& model) { ++model; });
+    EXPECT_EQ(failure_of([&] { number.write([&](int& model) { ++model, number.save(); }); }), errc::in_transaction);
+    EXPECT_EQ(failure_of([&] { number.write([&](int& /*model*/) { number.undo(); }); }), errc::in_transaction);
+    std::optional<errc> within_callback;
+    const auto listening = number.on_change([&](const tenure::changes& /*commit*/) {
+        within_callback = failure_of([&] { number.write([](int& model) { model = 0; }); });
+    });
+    number.write([&](int& /*model*/) { number.write([](int& model) { ++model; }); });
+    EXPECT_EQ(within_callback, errc::in_transaction);
+    EXPECT_EQ(std::pair(*number, *tenure::open<int>(path, {.read_only = true})), std::pair(3, 3));
+}
+
 TEST_F(many_threads, share_documents_that_take_turns_and_follow) {
     using names = std::map<int, std::string>;
     auto one = tenure::open_document<names>(path, {.take_turns = true});

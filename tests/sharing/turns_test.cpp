@@ -35,6 +35,31 @@ TEST_F(turns, allow_no_edit_outside_write) {
     }
 }
 
+TEST_F(turns, go_on_in_a_backup_that_was_moved_over_the_file) {
+    auto counter = tenure::open<int>(folder / "counter", {.take_turns = true});
+    const auto count_up = [&] { counter.write([](const auto& count) { count += 1; }); };
+    count_up();
+    counter.backup(folder / "copy");
+    count_up();
+    // Now it has been idle since a look.
+    simulator::turn_watcher::look(counter);
+    std::filesystem::rename(folder / "copy", folder / "counter");
+    count_up();
+    count_up();
+    counter.close();
+    EXPECT_EQ(*tenure::open<int>(folder / "counter"), 3);
+}
+
+TEST_F(turns, tell_one_who_will_not_wait_how_to_join) {
+    pay(one);
+    try {
+        (void)tenure::open<bank>(path);
+        ADD_FAILURE();
+    } catch (const tenure::error& failure) {
+        EXPECT_TRUE(failure.cause().ends_with("open it with take_turns, or with a lock_timeout")) << failure.what();
+    }
+}
+
 TEST_F(turns, keep_guards_and_notify_of_the_others_commits) {
     const auto balance = one.edit().balances()[1];
     int heard = 0;
