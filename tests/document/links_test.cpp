@@ -141,6 +141,25 @@ TEST(Documents, TakeLabelledStepsAndTheLibrarysOwnTypes) {
     EXPECT_TRUE(file->link.lock() == file->owner && *file->tags.begin() == "a");
 }
 
+struct Code {
+    char letters[2]{};
+};
+TENURE_RECORD(Code, letters)
+
+TEST(Documents, TellApartTheKeysOfOwnMapsThatNoFileCouldHold) {
+    using Key = std::tuple<std::string, std::filesystem::path, Code>;
+    const std::vector<Key> keys{{"a", "a", {}}, {"a", "a", {{'\0', 'b'}}}, {"a", "b", {}}, {"b", "a", {}}};
+    const support::scratch folder;
+    auto document = tenure::open_document<tenure::sorted_set<Key>>(folder / "keys");
+    document->insert(keys.rbegin(), keys.rend());
+    document.save();
+    document->clear();
+    document.revert();
+    EXPECT_EQ(std::get<0>(*document->rbegin()), "b");
+    EXPECT_EQ(std::pair(document->size(), tenure::set<Key>(keys.begin(), keys.end()).size()),
+              std::pair(keys.size(), keys.size()));
+}
+
 TEST(Documents, ConvertStandardTypesAndBackUpBeforeTheirFirstSave) {
     const support::scratch folder;
     auto old = tenure::open_document<std::vector<std::string>>(folder / "list");

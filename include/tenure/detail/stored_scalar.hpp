@@ -146,6 +146,29 @@ struct stored_refused : stored_leaf {
 
     static void encode(const T& /*value*/, std::byte* /*slot*/) noexcept {}
     static void decode(const T& /*value*/, const std::byte* /*slot*/, loader& /*source*/) noexcept {}
+    // A document's model may have such a key in a `tenure::map`.
+    static int compare([[maybe_unused]] const T& left, [[maybe_unused]] const T& right) noexcept {
+        int order = 0;
+        if constexpr (standard_path<T>) {
+            order = left.native().compare(right.native());
+        } else if constexpr (standard_text<T> && std::is_convertible_v<const T&, std::string_view>) {
+            order = left.compare(right);
+        } else if constexpr (std::is_bounded_array_v<T>) {
+            for (std::size_t at = 0; at != std::extent_v<T> && order == 0; ++at)
+                order = stored<std::remove_extent_t<T>>::compare(left[at], right[at]);
+        }
+        return order;
+    }
+    static std::uint64_t hash([[maybe_unused]] const T& value, std::uint64_t seed) noexcept {
+        if constexpr (standard_path<T>) {
+            seed = hash_text(value.native(), seed);
+        } else if constexpr (standard_text<T> && std::is_convertible_v<const T&, std::string_view>) {
+            seed = hash_text(value, seed);
+        } else if constexpr (std::is_bounded_array_v<T>) {
+            for (const auto& element : value) seed = stored<std::remove_extent_t<T>>::hash(element, seed);
+        }
+        return seed;
+    }
     static const description& describe() {
         refuse_in_file<T>();
         return stored<std::monostate>::describe();
