@@ -27,11 +27,11 @@ namespace detail {
 class change_index;
 struct observer;
 
-bool touches(change_index& commit, const place& where, const slot_type& type);
-bool was_replaced(change_index& commit, const place& where);
-std::vector<index_range> changed_indexes(change_index& commit, const place& where);
+bool touches(change_index& commit, const place& given, const slot_type& type);
+bool was_replaced(change_index& commit, const place& given);
+std::vector<index_range> changed_indexes(change_index& commit, const place& given);
 /// Live entries, in the map or taken out of it. A key may come several times.
-std::vector<const void*> changed_entries(change_index& commit, const place& where);
+std::vector<const void*> changed_entries(change_index& commit, const place& given);
 }  // namespace detail
 
 /// What one commit, undo or redo changed. It lasts as long as the callback that it is given to, and answers about
@@ -59,12 +59,12 @@ public:
     [[nodiscard]] std::vector<index_range> indexes(const cursor& elements) const;
 
     /// The keys that were inserted or erased, or whose value `touches` holds for; each once.
-    template <class K, class V, bool Sorted>
-    [[nodiscard]] std::vector<K> keys(const guard<basic_map<K, V, Sorted>>& items) const {
+    template <class Map, class Entries = detail::entries_of<Map>, class K = typename Map::key_type>
+    [[nodiscard]] std::vector<K> keys(const guard<Map>& items) const {
         std::vector<K> found;
         map<K, std::monostate> seen;
         for (const void* entry : detail::changed_entries(commit_, detail::place_of(items))) {
-            const K& key = detail::map_entries<K, V, Sorted>::key_of(entry);
+            const K& key = Entries::key_of(entry);
             if (seen.try_emplace(key).second) found.push_back(key);
         }
         return found;

@@ -21,6 +21,7 @@ std::string_view to_string(errc code) noexcept {
         case errc::malformed: return "malformed";
         case errc::not_found: return "not_found";
         case errc::test_failed: return "test_failed";
+        case errc::constraint: return "constraint";
     }
     return "unknown";
 }

@@ -81,7 +81,13 @@ public:
 
     void revert() {
         document_walk state(known, purpose::restore, root_place());
-        state.run([&] { type.restore(model.get(), root(), state); });
+        try {
+            state.run([&] { type.restore(model.get(), root(), state); });
+        } catch (const error& failure) {
+            // An indexed_map of the model knows no file.
+            if (failure.code() == errc::constraint) throw error(errc::constraint, opened().name(), failure.cause());
+            throw;
+        }
         has_dead_cycle_ = has_dead_cycle_ || leaves_dead_cycle(state);
         state.succeed();
         is_behind_ = false;

@@ -94,6 +94,7 @@ bool document_walk::run(const std::function<void()>& work) {
     for (const auto& [earlier, type] : rivals_) {
         if (earlier->seen == number_) refuse_two_types(*earlier->type, *type);
     }
+    for (const job& check : std::exchange(last_, {})) check.run(*this, check);
     return !differs;
 }
 

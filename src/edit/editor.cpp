@@ -68,6 +68,7 @@ void editor::revive_detached(cell& value) {
 }
 
 void editor::overwrite_scalar(const site& at, const void* value, std::uint32_t size_bytes) {
+    indexes_.before_edit(at, size_bytes);
     if (logs_edits_of(at.id)) encode_scalar(log_.add(edit_at(at, size_bytes, size_bytes)), value, size_bytes);
     operation& change = record({.what = operation::of::scalar, .at = at, .count = size_bytes});
     std::byte* target = mover_.address_of(at);
@@ -120,6 +121,7 @@ void editor::replace(operation change, incoming values, bool keep_live) {
     const site& at = change.at;
     const slot_type& type = *change.type;
     void* old = mover_.address_of(at);
+    indexes_.before_edit(at, std::size_t{change.count} * type.native.size_bytes);
     make_room(operations_);
     let_out(change, {type, old, change.count}, keep_live);
     if (is_map_entry(table_.type_of(at.id), type)) {
@@ -174,6 +176,7 @@ void editor::insert(block*& handle, std::uint32_t index, incoming values) {
     const block_type& type = table_.type_of(at.id);
     const std::uint64_t needed = std::uint64_t{handle->count} + values.count;
     require_storable_size(type, needed, file_name_);
+    indexes_.before_edit(at);
     make_room(operations_);
     operation change{.what = operation::of::insert, .at = at, .count = narrow(values.count), .type = type.element};
     take_in(change, values, true);
@@ -200,6 +203,7 @@ bool editor::continue_append(block* elements, void* value) {
     const block_type& type = table_.type_of(at.id);
     if (type.index != nullptr) return false;
     require_storable_size(type, std::uint64_t{at.index} + 1, file_name_);
+    indexes_.before_edit(at);
     const value_span added{*type.element, value, 1};
     const mark before = position();
     try {
@@ -217,6 +221,7 @@ bool editor::continue_append(block* elements, void* value) {
 
 void editor::put_in(allocation_id id, std::span<const run> runs, incoming values) {
     const slot_type& type = *table_.type_of(id).element;
+    indexes_.before_edit({id, runs.front().first});
     make_room(operations_);
     operation change{
         .what = operation::of::insert, .at = {id, runs.front().first}, .count = narrow(values.count), .type = &type};
@@ -233,6 +238,7 @@ void editor::put_in(allocation_id id, std::span<const run> runs, incoming values
 
 void editor::take_out(allocation_id id, std::span<const run> runs, cell_ref out, bool keep_live) {
     const block_type& type = table_.type_of(id);
+    indexes_.before_edit({id, runs.front().first});
     make_room(operations_);
     operation change{
         .what = operation::of::remove, .at = {id, runs.front().first}, .count = count_in(runs), .type = type.element};
@@ -272,6 +278,7 @@ void editor::permute(allocation_id id, std::span<const index_pair> swaps) {
 
 void editor::swap_elements(allocation_id id, std::span<const index_pair> swaps, std::span<const std::uint32_t> moved) {
     const slot_type& type = *table_.type_of(id).element;
+    indexes_.before_edit({id});
     record({
         .what = operation::of::permute,
         .at = {id},

@@ -10,6 +10,7 @@
 #include "edit/boundary.hpp"
 #include "edit/custody.hpp"
 #include "edit/edit_log.hpp"
+#include "edit/index_upkeep.hpp"
 #include "edit/operation.hpp"
 #include "heap/heap.hpp"
 
@@ -35,7 +36,7 @@ class editor {
 public:
     /// How far a transaction has come.
     struct mark {
-        std::size_t operations = 0, ledger = 0, stamps = 0;
+        std::size_t operations = 0, ledger = 0, stamps = 0, indexes = 0;
         edit_log::mark log{};
         bool has_replaced_scope = false;
     };
@@ -147,10 +148,12 @@ public:
     [[nodiscard]] bool has_replaced_scope() const noexcept { return has_replaced_scope_; }
 
     [[nodiscard]] custody& detached() noexcept { return custody_; }
+    [[nodiscard]] index_upkeep& indexes() noexcept { return indexes_; }
 
 private:
     [[nodiscard]] mark position() const noexcept {
-        return {operations_.size(), ledger_.position(), stamps_.position(), log_.position(), has_replaced_scope_};
+        return {operations_.size(),  ledger_.position(), stamps_.position(),
+                indexes_.position(), log_.position(),    has_replaced_scope_};
     }
     [[nodiscard]] edit edit_at(const site& at, std::uint32_t removed_bytes,
                                std::uint32_t inserted_bytes) const noexcept {
@@ -195,6 +198,7 @@ private:
     ledger& ledger_;
     const std::string& file_name_;
     mover mover_{table_, ledger_};
+    index_upkeep indexes_{table_, file_name_};
     custody custody_;
     boundary scope_;
     bool has_replaced_scope_ = false;

@@ -51,6 +51,7 @@ void editor::drop_repeats(savepoint& open) noexcept {
 
 void editor::roll_back(const mark& to) noexcept {
     ledger_.restore_liveness(to.ledger);
+    indexes_.before_roll_back(to.indexes, ledger_.is_mirroring());
     stamps_.roll_back(to.stamps);
     for (std::size_t at = operations_.size(); at-- > to.operations;) mover_.reverse(operations_[at]);
     if (!ledger_.lent().empty()) ledger_.lent().recall();
@@ -67,7 +68,9 @@ void editor::roll_back_to(std::size_t depth) noexcept {
     ledger_.abandon();
     roll_back(savepoints_[depth].start);
     savepoints_.resize(depth);
-    if (depth == 0) finish(false);
+    if (depth != 0) return;
+    indexes_.finish(true);
+    finish(false);
 }
 
 void editor::trim_maps() {
@@ -86,11 +89,13 @@ change_set editor::prepare() {
     trim_maps();
     // An allocation that came and went never reaches the file, so no record may point at it, even for a moment.
     if (ledger_.prepare()) log_.restate(table_);
+    indexes_.prepare(ledger_.created(), ledger_.freed());
     return {ledger_.created(), log_.edits(), log_.inserted(), ledger_.freed()};
 }
 
 void editor::finish(bool keeps_dormant) noexcept {
     if (!ledger_.lent().empty()) ledger_.lent().settle();
+    indexes_.finish(false);
     reset(operations_);
     reset(untrimmed_);
     reset(slots_);

@@ -198,6 +198,13 @@ void erase_entry(const container& map, std::uint32_t entry, void* dead) {
     change.commit();
 }
 
+void require_unique(const place& map) {
+    block* entries = handle_at(map);
+    if (entries == nullptr) return;
+    const heap& values = map.file->owner->values();
+    catch_up(*values.allocations().type_of(entries->id).index, entries, which_indexes::unique, values.name());
+}
+
 void permute(const container& within, std::span<const index_pair> swaps) {
     const block* elements = handle_at(within.handle);
     engine::scope change(*within.handle.file->owner);

@@ -22,6 +22,7 @@ engine::engine(std::unique_ptr<journal> log, const options& settings, std::share
     own_types_ = own_types(heap_.allocations().type_of(allocation_id::root));
     if (store_.following() != nullptr) start_following(first);
     first.unowned.reset();
+    editor_.indexes().start();
     if (settings.read_only) return;
     if (!store_.takes_turns() || store_.log()->has_turn()) {
         if (first.needs_backup) store_.back_up_first();

@@ -99,8 +99,8 @@ void engine::notify(std::uint64_t first_stamp, std::span<const operation> done) 
 }
 
 journal* engine::direct_way(allocation_id id) noexcept {
-    const bool is_watched =
-        in_transaction() || history_.is_on() || observers_.any() || forbids_edits_ || editor_.detached().has_dropped();
+    const bool is_watched = in_transaction() || history_.is_on() || observers_.any() || forbids_edits_ ||
+                            editor_.detached().has_dropped() || editor_.indexes().watches(id);
     return is_watched ? nullptr : store_.direct_way(id);
 }
 

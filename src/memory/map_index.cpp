@@ -4,7 +4,7 @@
 #include <bit>
 #include <memory>
 #include <random>
-#include <tenure/core/map_index.hpp>
+#include <tenure/core/secondary_index.hpp>
 #include <utility>
 
 namespace tenure::detail {
@@ -158,24 +158,32 @@ void reserve_entries(const map_type& type, block* map, std::size_t entries) {
     map_block& header = header_of(map);
     if (header.index != nullptr) {
         if (entries > header.index->room) grow(type, *header.index, entries);
-    } else if (type.hash == nullptr || entries > max_unindexed_entries) {
+    } else if (type.hash == nullptr || entries > max_unindexed_entries || type.secondary_count != 0) {
         auto index = std::make_unique<map_index>();
         index->seed = process_seed();
         grow(type, *index, entries);
         header.index = index.release();
         for (std::uint32_t entry = 0; entry < map->count; ++entry) index_entry(type, map, entry);
     }
+    if (type.secondary_count != 0 && header.index->secondary.held == nullptr) {
+        secondary_indexes made(type.secondary_count);
+        std::swap(header.index->secondary.held, made.held);
+    }
 }
 
 void attach_entry(const map_type& type, block* map, std::uint32_t entry) noexcept {
     map_block& header = header_of(map);
-    if (is_live(type, map, entry)) ++header.live;
+    if (is_live(type, map, entry)) {
+        ++header.live;
+        if (type.secondary_count != 0) announce_entry(map, entry);
+    }
     if (header.index != nullptr) index_entry(type, map, entry);
 }
 
 void detach_entry(const map_type& type, block* map, std::uint32_t entry) noexcept {
     map_block& header = header_of(map);
     if (!is_live(type, map, entry)) return;
+    if (type.secondary_count != 0) withdraw_entry(type, map, entry);
     --header.live;
     if (header.index == nullptr) return;
     header.index->live.assign(entry, false);

@@ -28,6 +28,7 @@ unique_bytes mirror::take(allocation_id id) noexcept {
 
 std::vector<allocation_id> mirror::take_unowned() {
     std::vector<allocation_id> ids;
+    ids.reserve(unowned_.size());
     for (const auto& [id, bytes] : unowned_) ids.push_back(id);
     unowned_.clear();
     return ids;

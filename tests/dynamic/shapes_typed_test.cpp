@@ -4,7 +4,7 @@
 #include <iostream>
 #include <tenure/check.hpp>
 #include <tenure/dynamic_file.hpp>
-#include <tenure/tenure.hpp>
+#include <tenure/indexed_map.hpp>
 
 #include "dynamic/samples.hpp"
 #include "journal/journal.hpp"
@@ -119,7 +119,8 @@ protected:
 
 using shapes = testing::Types<SharedBesideString, box<StringArray>, shared<VectorBesideBox>, std::array<Nested, 2>,
                               vector<LoneValue>, table<IntegerArray>, std::optional<LoneInteger>,
-                              std::variant<std::int32_t, SharedBesideString>>;
+                              std::variant<std::int32_t, SharedBesideString>,
+                              tenure::indexed_map<string, StringArray, tenure::index_each<&StringArray::it>>>;
 TYPED_TEST_SUITE(TypedShapes, shapes, );
 
 TYPED_TEST(TypedShapes, BothWalksFreeTheSameAllocations) {

@@ -23,9 +23,10 @@ bool equal_whole(const Twin& one, const Twin& other) noexcept {
 }
 
 /// The twin's entry for a native key, or `no_entry`. `guess` is tried first, since both often have one order.
-template <class Key, class K, class V, bool Sorted>
-std::uint32_t entry_for(const Key& key, const basic_map<K, V, Sorted>& twin, std::uint32_t guess, walk& state) {
-    using entries = map_entries<K, V, Sorted>;
+template <class Key, class Map>
+std::uint32_t entry_for(const Key& key, const Map& twin, std::uint32_t guess, walk& state) {
+    using entries = entries_of<Map>;
+    using K = typename Map::key_type;
     const block* map = access::block_of(twin);
     const auto has_key = [&](std::uint32_t entry) {
         return entry != no_entry && detail::equal(key, (*entries::at(map, entry)).first, state);
@@ -41,12 +42,12 @@ std::uint32_t entry_for(const Key& key, const basic_map<K, V, Sorted>& twin, std
 }
 
 /// Finds the twin's entry for each key of a native map in turn.
-template <class K, class V, bool Sorted>
+template <class Map>
 class entry_finder {
 public:
-    using entries = map_entries<K, V, Sorted>;
+    using entries = entries_of<Map>;
 
-    explicit entry_finder(const basic_map<K, V, Sorted>& twin) noexcept : twin_(twin) {}
+    explicit entry_finder(const Map& twin) noexcept : twin_(twin) {}
 
     template <class Key>
     std::uint32_t find(const Key& key, walk& state) {
@@ -56,12 +57,10 @@ public:
         if (found != no_entry) last_ = found;
         return found;
     }
-    [[nodiscard]] map_entry<K, V>& at(std::uint32_t entry) const noexcept {
-        return entries::at(access::block_of(twin_), entry);
-    }
+    [[nodiscard]] auto& at(std::uint32_t entry) const noexcept { return entries::at(access::block_of(twin_), entry); }
 
 private:
-    const basic_map<K, V, Sorted>& twin_;
+    const Map& twin_;
     std::uint32_t last_ = no_entry;
     std::uint32_t misses_ = 0;
 };

@@ -91,8 +91,10 @@ void update_elements(const Native& native, const vector<Element>& twin, run some
     }
 }
 
-template <class Native, class K, class V, bool Sorted>
-void update_entries(const Native& native, const basic_map<K, V, Sorted>& twin, const position& at, walk& state) {
+template <class Native, class Map>
+void update_entries(const Native& native, const Map& twin, const position& at, walk& state) {
+    using K = typename Map::key_type;
+    using V = typename Map::mapped_type;
     entry_finder entries(twin);
     const block* map = access::block_of(twin);
     std::vector<bool> is_found(map->count);
@@ -112,7 +114,7 @@ void update_entries(const Native& native, const basic_map<K, V, Sorted>& twin, c
     if (added.size() == native.size()) return replace(native, twin, at, state);
 
     const place handle = state.edit(at, &twin);
-    const container whole{handle, slot_type_of<basic_map<K, V, Sorted>>};
+    const container whole{handle, slot_type_of<Map>};
     for (std::uint32_t entry = 0; entry < map->count; ++entry) {
         map_entry<K, V> dead;
         if (!is_found[entry] && entries.at(entry).has_value()) erase_entry(whole, entry, &dead);

@@ -49,6 +49,8 @@ void erase(const container& from, std::span<const run> runs);
 std::uint32_t insert_entry(const container& map, void* live);
 /// Makes an entry dead. `dead` is a plain dead entry.
 void erase_entry(const container& map, std::uint32_t entry, void* dead);
+/// Throws `errc::constraint` if two entries of the `indexed_map` have one key in a unique index.
+void require_unique(const place& map);
 void permute(const container& within, std::span<const index_pair> swaps);
 /// Replaces a run of elements by pieces of it and by the `fresh` plain values. Some element must stay. Guards to the
 /// elements that keep their index stay valid.

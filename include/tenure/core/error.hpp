@@ -25,6 +25,7 @@ enum class errc {
     malformed = 15,         ///< A text is not the JSON, JSON Pointer, patch or schema that it should be.
     not_found = 16,         ///< A JSON Pointer names no place.
     test_failed = 17,       ///< A `test` in a JSON patch did not hold.
+    constraint = 18,        ///< Two entries of an `indexed_map` would have one key in a unique index.
 };
 
 /// The enumerator's name, such as "disk_full".

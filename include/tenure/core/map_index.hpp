@@ -13,6 +13,20 @@ namespace tenure::detail {
 
 inline constexpr std::uint32_t no_entry = bit_tree::none;
 
+struct index_type;
+
+/// Those of an `indexed_map`; see secondary_index.hpp. A copy starts out dropped.
+struct secondary_indexes {
+    struct state;
+
+    explicit secondary_indexes(std::size_t count = 0);
+    secondary_indexes(const secondary_indexes& other);
+    secondary_indexes& operator=(const secondary_indexes&) = delete;
+    ~secondary_indexes();
+
+    state* held;
+};
+
 struct map_index {
     struct bucket {
         std::uint32_t hash = 0;
@@ -30,6 +44,7 @@ struct map_index {
     bit_tree live;
     bit_tree dead;         ///< It may also have entries that were trimmed from the end.
     std::size_t room = 0;  ///< How many entries all of these are ready for.
+    secondary_indexes secondary;
 };
 
 struct map_block : block {
@@ -43,6 +58,8 @@ struct map_type {
     bool (*is_live)(const void* entry, const void* context) noexcept;
     std::uint64_t (*hash)(const void* entry, std::uint64_t seed, const void* context) noexcept;
     int (*compare)(const void* left, const void* right, const void* context) noexcept;
+    const index_type* secondary = nullptr;
+    std::size_t secondary_count = 0;
 
     [[nodiscard]] bool holds_key(const void* entry) const noexcept { return is_live(entry, memory->element.context); }
 };

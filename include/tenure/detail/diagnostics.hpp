@@ -187,4 +187,27 @@ void check_key() {
                   "a map's key must be a scalar, string or integer, or an array, pair, tuple or record of these");
 }
 
+template <class Key>
+void refuse_index_key() {
+    static_assert(never<Key>,
+                  "an index's key must be a scalar, text or integer, or a tuple, record, optional, variant or "
+                  "sequence of these: index by a function that returns one");
+}
+
+template <class Value>
+void refuse_index_name() {
+    static_assert(never<Value>, "an index is named by a member of the map's value, or by a function of it as a const&");
+}
+
+template <class Source, bool IsRange>
+void check_index_each() {
+    static_assert(IsRange, "index_each takes a range of keys: for a single one, use index_by");
+}
+
+template <std::ptrdiff_t Count>
+void check_index_named() {
+    static_assert(Count != 0, "the map has no index with this name: list it in the indexed_map's type");
+    static_assert(Count <= 1, "the map has two indexes with this name: name one of them by a function");
+}
+
 }  // namespace tenure::detail

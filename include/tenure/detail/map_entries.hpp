@@ -129,9 +129,8 @@ struct map_entries {
         copy_elements<entry, map_block>(to, from);
         copy_index(to, from);
     }
-    static void decode(block* to, const std::byte* slots, std::size_t count, loader& source,
-                       const block_type& /*self*/) {
-        reserve_entries(type, to, count);
+    static void decode(block* to, const std::byte* slots, std::size_t count, loader& source, const block_type& self) {
+        reserve_entries(*self.index, to, count);
         for (std::uint32_t index = 0; index < count; ++index, slots += stored<entry>::stride) {
             entry& added = *::new (static_cast<void*>(&at(to, index))) entry;
             decode_into(added, slots, source);
@@ -158,6 +157,30 @@ private:
         added.emplace(std::move(key), read(std::type_identity<V>{}, slot + tag_stride + stored<K>::stride));
     }
 };
+
+template <class K, class V, bool Sorted, bool Const>
+class map_iterator;
+
+/// Those of a `basic_map` or an `indexed_map`.
+template <class K, class V, bool Sorted>
+map_entries<K, V, Sorted> entries_behind(const map_iterator<K, V, Sorted, true>& position);
+template <class Map>
+using entries_of = decltype(entries_behind(std::declval<const Map&>().begin()));
+
+/// The predicate takes a key and a value, as a pair or as two arguments.
+template <class Map, class Predicate>
+std::vector<std::uint32_t> entries_where(const Map& items, Predicate& holds) {
+    std::vector<std::uint32_t> found;
+    for (auto item = items.begin(); item != items.end(); ++item) {
+        if constexpr (std::is_invocable_v<Predicate&, const typename Map::key_type&,
+                                          const typename Map::mapped_type&>) {
+            if (holds(item->first, item->second)) found.push_back(item.entry_index());
+        } else if (holds(*item)) {
+            found.push_back(item.entry_index());
+        }
+    }
+    return found;
+}
 
 template <class K, class V, bool Sorted, bool Const>
 class map_iterator {

@@ -41,8 +41,6 @@ struct stored_word : stored_leaf {
     static std::uint64_t hash(const T& value, std::uint64_t seed) noexcept {
         return hash_word(static_cast<std::uint64_t>(rank(value)), seed);
     }
-
-private:
     /// An integer that orders as the key does.
     static auto rank(const T& value) noexcept {
         if constexpr (std::is_floating_point_v<Number>) {

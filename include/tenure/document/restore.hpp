@@ -67,6 +67,11 @@ void discard(Native& native, walk& state) {
     }
 }
 
+template <class T>
+inline constexpr bool is_indexed_map = false;
+template <class K, class V, class... Indexes>
+inline constexpr bool is_indexed_map<indexed_map<K, V, Indexes...>> = true;
+
 template <class Elements>
 concept splices = requires(Elements& list) { list.splice(list.end(), list); };
 template <class Elements>
@@ -219,12 +224,26 @@ void restore_entries(Native& native, const Twin& twin, walk& state) {
     }
 }
 
+/// Its keys may lie behind pointers, so they are not asked for until the whole model is restored.
+template <class Native, class Twin>
+void restore_indexed(Native& native, const Twin& twin, walk& state) {
+    if (detail::equal(native, twin, state)) return;
+    native.reserve(twin.size());
+    restore_entries(stored<Native>::without_indexes(native), twin, state);
+    const auto check = [](walk& /*state*/, const walk::job& left) {
+        stored<Native>::require_unique(*static_cast<Native*>(left.native));
+    };
+    document_walk::of(state).run_last(job_of(check, native, twin));
+}
+
 template <class Native, class Twin>
 void restore_within(walk& state, const walk::job& both) {
     auto& native = *static_cast<Native*>(both.native);
     const auto& twin = *static_cast<const Twin*>(both.twin);
     if constexpr (is_special<Twin>) {
         special<Twin>::restore(native, twin, state);
+    } else if constexpr (is_indexed_map<Native>) {
+        restore_indexed(native, twin, state);
     } else if constexpr (makeup_of<Twin> == makeup::map) {
         restore_entries(native, twin, state);
     } else {

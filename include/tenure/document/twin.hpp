@@ -16,6 +16,11 @@
 #include <vector>
 
 /// The type that a file holds for each type of a model. It has the descriptor that the `tenure::` counterpart has.
+namespace tenure {
+template <class K, class V, class... Indexes>
+class indexed_map;
+}
+
 namespace tenure::detail {
 
 template <class T>
@@ -67,6 +72,7 @@ template <class T, std::size_t N> struct twin_for<std::array<T, N>> : twin_is<st
 template <class T, std::size_t N> struct twin_for<T[N]> : twin_for<std::array<T, N>> {};
 
 template <class K, class V, bool Sorted> struct twin_for<basic_map<K, V, Sorted>> : twin_is<basic_map<twin_of<K>, twin_of<V>, Sorted>> {};
+template <class K, class V, class... Rest> struct twin_for<indexed_map<K, V, Rest...>> : twin_for<map<K, V>> {};
 template <class K, class V, class... Rest> struct twin_for<std::unordered_map<K, V, Rest...>> : twin_for<map<K, V>> {};
 template <class K, class V, class... Rest> struct twin_for<std::map<K, V, Rest...>> : twin_for<sorted_map<K, V>> {};
 template <class K, class... Rest> struct twin_for<std::unordered_set<K, Rest...>> : twin_for<map<K, std::monostate>> {};

@@ -26,6 +26,10 @@ public:
 
     /// Calls `work`, and then visits all that it left for later. Returns false if an exact walk found a difference.
     bool run(const std::function<void()>& work);
+    /// The job runs at the end of `run`. One on a part of a proxy, which is gone by then, is left out.
+    void run_last(const job& check) {
+        if (proxies_ == 0) last_.push_back(check);
+    }
     /// The shared twins whose objects this walk did not find in the model.
     [[nodiscard]] std::vector<const block*> unreached_twins() const;
     /// Twin and model are alike, so the addresses that this walk saw are the ones to remember.
@@ -149,7 +153,7 @@ private:
     std::vector<loose_object> loose_;
     map<std::uintptr_t, std::uint32_t> loose_at_;
     std::uint32_t loose_parent_ = no_parent;
-    std::vector<job> wanted_;
+    std::vector<job> wanted_, last_;
 
     std::vector<std::pair<shared_identity*, shared_visit>> reached_;
     /// An earlier identity at the address of a new one of another type, which is wrong only if both are met.

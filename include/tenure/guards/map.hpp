@@ -8,14 +8,13 @@
 namespace tenure::detail {
 
 /// A missing key throws `std::out_of_range`.
-template <class K, class V, bool Sorted>
-class guard_members<basic_map<K, V, Sorted>> : public guard_base<basic_map<K, V, Sorted>> {
-    using map_type = basic_map<K, V, Sorted>;
+template <class Map, class K, class V, bool Sorted>
+class map_guard : public guard_base<Map> {
     using entries = map_entries<K, V, Sorted>;
     using entry = map_entry<K, V>;
 
 public:
-    using guard_members::guard_base::guard_base;
+    using map_guard::guard_base::guard_base;
 
     /// The loop may erase and insert keys. It may or may not come to one that it inserts.
     class iterator {
@@ -25,12 +24,12 @@ public:
 
         iterator() noexcept = default;
         value_type operator*() const {
-            const guard_members map(map_);
+            const map_guard map(map_);
             if (!map.is_live(index_)) throw error(errc::stale_guard, "", "the key that the loop is at was erased");
             return {(*entries::at(map.elements(), index_)).first, map.value_at(index_)};
         }
         iterator& operator++() {
-            const guard_members map(map_);
+            const map_guard map(map_);
             if constexpr (Sorted) {
                 arrive(map, entries::bound(map.elements(), *key_, 1));
             } else {
@@ -44,11 +43,11 @@ public:
         }
 
     private:
-        friend guard_members;
-        explicit iterator(const guard_members& map) : map_(place_of(map)) {
+        friend map_guard;
+        explicit iterator(const map_guard& map) : map_(place_of(map)) {
             arrive(map, entries::after(map.elements(), no_entry));
         }
-        void arrive(const guard_members& map, std::uint32_t index) {
+        void arrive(const map_guard& map, std::uint32_t index) {
             index_ = index;
             // The order goes on from the key, as its entry may be erased or given to another.
             if (Sorted && index != no_entry) key_.emplace((*entries::at(map.elements(), index)).first);
@@ -91,7 +90,7 @@ public:
         });
     }
 
-    using guard_members::guard_base::modify;
+    using map_guard::guard_base::modify;
     /// The same for the value under a key.
     template <class Change>
     auto modify(key_argument<K> key, Change&& change) const {
@@ -108,20 +107,13 @@ public:
     /// The predicate takes a key and a value, as a pair or as two arguments.
     template <class Predicate>
     std::size_t erase_if(Predicate is_erased) const {
-        std::vector<std::uint32_t> erased;
-        for (auto item = (*this)->begin(); item != (*this)->end(); ++item) {
-            if constexpr (std::is_invocable_v<Predicate&, const K&, const V&>) {
-                if (is_erased(item->first, item->second)) erased.push_back(item.entry_index());
-            } else if (is_erased(*item)) {
-                erased.push_back(item.entry_index());
-            }
-        }
+        const std::vector<std::uint32_t> erased = entries_where(**this, is_erased);
         transaction all(detail::begin(place_of(*this)));
         for (const std::uint32_t index : erased) erase_at(index);
         all.commit();
         return erased.size();
     }
-    void clear() const { this->set(map_type()); }
+    void clear() const { this->set(Map()); }
 
     detached<V> remove(key_argument<K> key) const {
         const std::uint32_t index = index_of(key);
@@ -134,7 +126,7 @@ public:
     }
 
 private:
-    [[nodiscard]] container whole() const noexcept { return {place_of(*this), slot_type_of<map_type>}; }
+    [[nodiscard]] container whole() const noexcept { return {place_of(*this), slot_type_of<Map>}; }
     [[nodiscard]] const block* elements() const { return access::block_of(**this); }
     [[nodiscard]] bool is_live(std::uint32_t index) const {
         const block* map = elements();
@@ -165,6 +157,12 @@ private:
         entry dead;
         erase_entry(whole(), index, &dead);
     }
+};
+
+template <class K, class V, bool Sorted>
+class guard_members<basic_map<K, V, Sorted>> : public map_guard<basic_map<K, V, Sorted>, K, V, Sorted> {
+public:
+    using guard_members::map_guard::map_guard;
 };
 
 }  // namespace tenure::detail
