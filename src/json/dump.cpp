@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "json/mapping.hpp"
+#include "json/times.hpp"
 #include "json/writer.hpp"
 
 namespace tenure::detail::json {
@@ -99,7 +100,7 @@ private:
             case form::record: out_.key(top.parent.descriptor().members[index].name); break;
             case form::map: {
                 const auto [key, mapped] = *top.entry++;
-                key.kind() == kind::string ? out_.key(key.as_string()) : out_.key(key_text(key));
+                key.kind() == kind::string ? out_.key(key.as_string()) : out_.key(key_text(key, out_.settings().times));
                 return mapped;
             }
             case form::variant: out_.key(alternatives_.of(top.parent)[top.parent.index()]); return top.parent.value();
@@ -133,8 +134,11 @@ private:
                 return out_.number(stored.as_double(), where);
             case kind::string: return out_.text(stored.as_string());
             case kind::enumeration: return write_enumeration(stored);
-            case kind::duration:
-            case kind::time_point: return start(stored.value());
+            case kind::time_point:
+                if (const auto text = out_.settings().times ? spell_time(stored) : std::nullopt)
+                    return out_.text(*text);
+                return start(stored.value());
+            case kind::duration: return start(stored.value());
             case kind::value: return start(stored.value(), position::dynamic);
             case kind::record: return open(stored, "{}", stored.size());
             case kind::variant: return open(stored, "{}", 1);

@@ -18,10 +18,24 @@
 namespace tenure::detail::json {
 namespace {
 
+/// SQL has 0 and 1 for a `bool`, and text for a whole number that is too large for it.
+bool set_as_sql_has_it(const cursor& place, const value& content) {
+    const kind of = place->kind();
+    if (of == kind::boolean) return (content == 0 || content == 1) && set_scalar(place, content == 1);
+    if ((of != kind::unsigned_integer && of != kind::integer) || !content.is_string() ||
+        !is_integer_text(content.as_string()))
+        return false;
+    const integer number(content.as_string().view());
+    return !number.fits_int64() && set_scalar(place, number);
+}
+
 /// Walks a JSON value and a zero place together, from the top down.
 class filler {
 public:
     filler(std::string_view pointer, rounding numbers) : pointer_(pointer), numbers_(numbers) {}
+
+    /// `column` is the one that the whole value is in, or empty if its fields are the columns.
+    explicit filler(std::string_view column) : numbers_(rounding::allowed), column_(column) {}
 
     void fill(const cursor& root, const value& content) {
         start(root, content);
@@ -113,6 +127,7 @@ private:
                 place.emplace();
                 return open_.push_back({place, &content});
             case form::scalar:
+                if (column_ && set_as_sql_has_it(place, content)) return;
                 require(set_scalar(place, content), place, content);
                 if (numbers_ == rounding::refused) require_unrounded(*place, content);
         }
@@ -199,14 +214,25 @@ private:
 
     [[noreturn]] void fail(std::string_view cause) const {
         std::string pointer(pointer_);
+        std::string_view column = column_.value_or("");
         for (const container& level : open_) {
-            pointer += path_step(level.key ? *level.key : std::to_string(level.next - 1));
+            if (column_ && column.empty() && level.key) {
+                column = *level.key;
+            } else {
+                pointer += path_step(level.key ? *level.key : std::to_string(level.next - 1));
+            }
+        }
+        if (column_) {
+            const std::string within = pointer.empty() ? "" : ", at " + place_name(pointer);
+            throw error(errc::schema_mismatch, "",
+                        column.empty() ? cause : fmt::format("column {}{}: {}", in_quotes(column), within, cause));
         }
         throw error(errc::schema_mismatch, "", fmt::format("at {}: {}", place_name(pointer), cause));
     }
 
     std::string_view pointer_;
     rounding numbers_;
+    std::optional<std::string_view> column_;  ///< Only for a row.
     std::vector<container> open_;
     alternative_names alternatives_;
     key_maker keys_;
@@ -231,6 +257,11 @@ value key_content(const descriptor& type, std::string_view text) {
 void fill(const cursor& place, const value& content, std::string_view pointer, rounding numbers) {
     place.clear();
     filler(pointer, numbers).fill(place, content);
+}
+
+void fill_row(const cursor& place, const value& content, std::string_view column) {
+    place.clear();
+    filler(column).fill(place, content);
 }
 
 std::optional<view> key_maker::make(const view& map, std::string_view text) {

@@ -22,9 +22,9 @@ bool has_string_keys(const view& map) {
     return map.schema()[map.descriptor().members.front().type].kind == kind::string;
 }
 
-std::string key_text(const view& key) {
+std::string key_text(const view& key, bool times) {
     if (key.kind() == kind::string) return std::string(key.as_string());
-    const std::string text = tenure::json::dump(key);
+    const std::string text = tenure::json::dump(key, {.times = times});
     return text.starts_with('"') ? std::string(tenure::json::parse(text).as_string()) : text;
 }
 
@@ -44,8 +44,8 @@ std::optional<std::size_t> alternative_names::find(const view& variant, std::str
     return static_cast<std::size_t>(found - names.begin());
 }
 
-value to_tree(const view& stored) {
-    return tenure::json::parse(tenure::json::dump(stored), {.exact = true, .max_depth = SIZE_MAX});
+value to_tree(const view& stored, bool times) {
+    return tenure::json::parse(tenure::json::dump(stored, {.times = times}), {.exact = true, .max_depth = SIZE_MAX});
 }
 
 }  // namespace tenure::detail::json

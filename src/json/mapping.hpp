@@ -67,7 +67,7 @@ bool merges_target(const schema& types, const descriptor& shared);
 bool has_string_keys(const view& map);
 
 /// A map's key as the key of a JSON object.
-std::string key_text(const view& key);
+std::string key_text(const view& key, bool times = false);
 
 /// What the alternatives of variants are called, worked out once for each type.
 class alternative_names {
@@ -80,6 +80,6 @@ private:
 };
 
 /// What a dump of it reads back as.
-value to_tree(const view& stored);
+value to_tree(const view& stored, bool times = false);
 
 }  // namespace tenure::detail::json

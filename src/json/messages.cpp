@@ -28,6 +28,12 @@ std::string no_such_field(const view& record, std::string_view name) {
     return fmt::format("has no field {}; it has {}", in_quotes(name), names.empty() ? "none" : names);
 }
 
+std::string no_rows(const view& stored) {
+    const view held = stored.kind() == kind::value ? stored.value() : stored;
+    return fmt::format("only a vector or a map has rows, and this is of type {}; give a pointer to one",
+                       type_name(held));
+}
+
 std::string summary(const value& content) {
     if (content.is_object()) return "an object";
     if (content.is_array()) return fmt::format("an array of {}", content.as_array().size());

@@ -19,6 +19,9 @@ std::string type_name(const view& stored);
 /// Says that a record lacks this field, and which it has.
 std::string no_such_field(const view& record, std::string_view name);
 
+/// Says that a value is no table.
+std::string no_rows(const view& stored);
+
 /// A JSON value in a few words.
 std::string summary(const value& content);
 

@@ -7,6 +7,7 @@
 #include "json/messages.hpp"
 #include "json/numbers.hpp"
 #include "json/pointer.hpp"
+#include "json/times.hpp"
 
 namespace tenure::detail::json {
 namespace {
@@ -31,6 +32,35 @@ bool equal(const value& first, const value& second) {
         }
     }
     return true;
+}
+
+/// Gives `expected` the ticks of each time point for which it has the right text. `timed` is `found` with such texts.
+void count_ticks(value& expected, const value& found, const value& timed) {
+    std::vector<std::tuple<value*, const value*, const value*>> pending{{&expected, &found, &timed}};
+    while (!pending.empty()) {
+        const auto [given, ticks, text] = pending.back();
+        pending.pop_back();
+        if (given->is_string() && text->is_string() && !ticks->is_string()) {
+            if (read_instant(given->as_string(), true) == read_instant(text->as_string())) *given = *ticks;
+        } else if (given->is_array() && ticks->is_array() && given->as_array().size() == ticks->as_array().size()) {
+            for (std::size_t i = 0; i < given->as_array().size(); ++i)
+                pending.emplace_back(&(*given)[i], &(*ticks)[i], &(*text)[i]);
+        } else if (given->is_object() && ticks->is_object()) {
+            // The keys of a map may be times too, and the two have them in one order.
+            value::object renamed;
+            auto timed_member = text->as_object().begin();
+            renamed.reserve(given->as_object().size());
+            for (const auto& [key, member] : ticks->as_object()) {
+                const auto& [timed_key, timed_value] = *timed_member++;
+                auto own = given->as_object().find(given->as_object().contains(key) ? key : timed_key);
+                if (own == given->as_object().end()) continue;
+                pending.emplace_back(&(renamed[key] = std::move(own->second)), &member, &timed_value);
+                given->as_object().erase(own);
+            }
+            if (!given->as_object().empty()) return;
+            *given = std::move(renamed);
+        }
+    }
 }
 
 bool is_map(kind of) { return form_of(of) == form::map; }
@@ -77,6 +107,9 @@ public:
     void test(const pointer& path, const value& expected) {
         const value found = to_tree(*at(path));
         if (equal(expected, found)) return;
+        value in_ticks = expected;
+        count_ticks(in_ticks, found, to_tree(*at(path), true));
+        if (equal(in_ticks, found)) return;
         const std::string wanted = summary(expected), actual = summary(found);
         throw error(errc::test_failed, "",
                     fmt::format("at {}: expected {}, found {}", place_name(path.text), wanted,

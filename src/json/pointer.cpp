@@ -146,6 +146,8 @@ view at(const view& root, std::string_view pointer) {
     return detail::json::navigator().at(root, detail::json::pointer(pointer));
 }
 
+std::string key_token(const view& key) { return detail::json::key_text(key); }
+
 std::vector<part> parts(const view& stored) {
     using namespace detail;
     using namespace detail::json;

@@ -9,6 +9,7 @@
 
 #include "json/messages.hpp"
 #include "json/numbers.hpp"
+#include "json/times.hpp"
 
 namespace tenure::detail::json {
 namespace {
@@ -85,8 +86,9 @@ std::string hint_for(const view& stored) {
         case kind::unsigned_integer: return range_of(type);
         case kind::integer: return "a whole number";
         case kind::floating: return "a number in its range";
-        case kind::duration:
-        case kind::time_point: return "a count of ticks: " + hint_for(stored.value());
+        case kind::duration: return "a count of ticks: " + hint_for(stored.value());
+        case kind::time_point:
+            return "a time such as \"2026-12-25T18:30:00Z\", or a count of ticks: " + hint_for(stored.value());
         case kind::enumeration: {
             std::string names;
             for (const enumerator& named : type.enumerators) names += fmt::format("\"{}\" or ", named.name);
@@ -116,6 +118,10 @@ bool set_scalar(const cursor& place, const value& content) {
     if (of == kind::unit) return content.is_null();
     if (of == kind::floating) return set_floating(place, content);
     if (of == kind::enumeration) return set_enumeration(place, content);
+    if (of == kind::time_point && content.is_string()) {
+        if (const auto ticks = read_time(place->schema(), place->descriptor(), content.as_string()))
+            return set_scalar(place.value(), *ticks);
+    }
     if (of == kind::duration || of == kind::time_point) return set_scalar(place.value(), content);
     if (of == kind::boolean) {
         if (content.is_bool()) place.set_bool(content.as_bool());
@@ -130,8 +136,10 @@ bool set_scalar(const cursor& place, const value& content) {
 std::string misfit(const view& stored, const value& content) {
     const std::string hint = hint_for(stored);
     const bool needs_digits = is_coarse(content) && hint.find("whole number") != std::string::npos;
-    return fmt::format("expected {} ({}), found {}{}", type_name(stored), hint, summary(content),
-                       needs_digits ? "; from 2^53 on, write all its digits and no point or exponent" : "");
+    std::string_view remedy = needs_digits ? "; from 2^53 on, write all its digits and no point or exponent" : "";
+    if (stored.kind() == kind::time_point && content.is_string())
+        remedy = time_problem(stored.descriptor(), content.as_string());
+    return fmt::format("expected {} ({}), found {}{}", type_name(stored), hint, summary(content), remedy);
 }
 
 }  // namespace tenure::detail::json

@@ -17,6 +17,8 @@ public:
     explicit writer(const tenure::json::dump_options& settings, std::ostream* out = nullptr)
         : settings_(settings), out_(out) {}
 
+    [[nodiscard]] const tenure::json::dump_options& settings() const noexcept { return settings_; }
+
     void open(char bracket);
     void close(char bracket);
     void key(std::string_view name);

@@ -29,6 +29,7 @@ void expect_patches_to_keep_up(simulator::disk& disk, const std::vector<std::str
     auto view = tenure::dynamic_file::follow("f", disk.options());
     std::vector<json::watcher> watchers;
     std::vector<tenure::dynamic_file> copies;
+    copies.reserve(pointers.size());
     for (const std::string& pointer : pointers)
         copies.push_back(plain_copy(watchers.emplace_back(view, pointer).shown()));
     auto listening = view.on_change([&](const tenure::changes& commit) {

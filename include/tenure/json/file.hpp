@@ -22,6 +22,9 @@ void dump(std::ostream& out, const view& stored, const dump_options& settings = 
 
 [[nodiscard]] view at(const view& root, std::string_view pointer);
 
+/// A map's key as a dump and a pointer spell it, before the pointer's escapes.
+[[nodiscard]] std::string key_token(const view& key);
+
 struct part {
     /// What to append to the parent's pointer, such as "/title". Empty where JSON shows the two as one.
     std::string pointer;

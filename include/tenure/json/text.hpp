@@ -23,6 +23,7 @@ struct parse_options {
 struct dump_options {
     unsigned indent = 0;  ///< Spaces per level; 0 gives one line without spaces.
     bool colour = false;  ///< Highlight with a terminal's escape codes.
+    bool times = false;   ///< Write a time point as RFC 3339 text, wherever that is exact.
 };
 
 /// Reads one JSON text in UTF-8. Keys keep their order, and the last of a repeated key gives its value. A number
