@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,13 @@ struct arguments {
     [[nodiscard]] std::vector<std::string> all(std::string_view name) const {
         return has(name) ? given.find(name)->second : std::vector<std::string>();
     }
+    void require_at_most_one(std::initializer_list<std::string> names) const {
+        std::string first;
+        for (const std::string& name : names) {
+            if (has(name) && !first.empty()) throw std::runtime_error(first + " and " + name + " exclude each other");
+            if (has(name)) first = name;
+        }
+    }
     [[nodiscard]] unsigned number(std::string_view name, unsigned otherwise) const {
         return has(name) ? whole_number((*this)[name]).value() : otherwise;
     }
@@ -80,6 +88,8 @@ struct command {
 
 command import_command();
 command dump_command();
+command sql_command();
+command load_command();
 command watch_command();
 command set_command();
 command rm_command();

@@ -13,9 +13,8 @@
 #include "progress.hpp"
 
 namespace cli {
-namespace {
 
-[[noreturn]] void fail_to_read() {
+void fail_to_read() {
     throw tenure::error(tenure::errc::io, "", "cannot read: " + std::generic_category().message(errno));
 }
 
@@ -25,9 +24,18 @@ void require_within_limit(std::uint64_t bytes) {
                         "the text is past the limit of " + std::to_string(tenure::json::max_text_bytes) + " bytes");
 }
 
-std::string read_all(std::FILE* stream) {
+input_stream open_input(const std::string& path) {
+    if (path == "-") return {stdin, [](std::FILE* /*kept*/) { return 0; }};
+    input_stream stream(std::fopen(path.c_str(), "rb"), std::fclose);
+    if (stream == nullptr) fail_to_read();
+    return stream;
+}
+
+std::string read_text(const std::string& path, const std::string& activity) {
+    const input_stream opened = open_input(path);
+    std::FILE* const stream = opened.get();
     std::optional<progress> shown;
-    if (isatty(fileno(stream)) == 0) shown.emplace("Reading JSON");
+    if (isatty(fileno(stream)) == 0) shown.emplace(activity);
     std::string text;
     if (struct stat facts{}; fstat(fileno(stream), &facts) == 0 && S_ISREG(facts.st_mode)) {
         require_within_limit(static_cast<std::uint64_t>(facts.st_size));
@@ -43,20 +51,11 @@ std::string read_all(std::FILE* stream) {
     return text;
 }
 
-std::string read_text(const std::string& path) {
-    if (path == "-") return read_all(stdin);
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(path.c_str(), "rb"), std::fclose);
-    if (stream == nullptr) fail_to_read();
-    return read_all(stream.get());
-}
-
-}  // namespace
-
 std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 tenure::value read_json(const std::string& path, const tenure::json::parse_options& settings) {
     return about(input_name(path), [&] {
-        const std::string text = read_text(path);
+        const std::string text = read_text(path, "Reading JSON");
         return with_progress("Parsing JSON", [&] { return tenure::json::parse(text, settings); });
     });
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+#include <memory>
 #include <string>
 #include <tenure/json/schema.hpp>
 #include <tenure/json/text.hpp>
@@ -8,6 +10,17 @@ namespace cli {
 
 /// What messages call a path that may be "-".
 std::string input_name(const std::string& path);
+
+using input_stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// A file, or standard input for "-".
+input_stream open_input(const std::string& path);
+/// With the cause in `errno`.
+[[noreturn]] void fail_to_read();
+/// Of one text that is held in memory.
+void require_within_limit(std::uint64_t bytes);
+/// `activity` is for its progress.
+std::string read_text(const std::string& path, const std::string& activity);
 
 /// The JSON in a file, or on standard input for "-".
 tenure::value read_json(const std::string& path, const tenure::json::parse_options& settings);

@@ -62,10 +62,10 @@ status misuse(std::string_view cause, std::string_view command_prefix) {
 }
 
 status run(int argc, char** argv) {
-    const std::vector<command> commands = {import_command(), dump_command(),    watch_command(),  set_command(),
-                                           rm_command(),     patch_command(),   schema_command(), stat_command(),
-                                           du_command(),     check_command(),   gc_command(),     compact_command(),
-                                           backup_command(), convert_command(), salvage_command()};
+    const std::vector<command> commands = {
+        import_command(), dump_command(),    sql_command(),    load_command(),    watch_command(),  set_command(),
+        rm_command(),     patch_command(),   schema_command(), stat_command(),    du_command(),     check_command(),
+        gc_command(),     compact_command(), backup_command(), convert_command(), salvage_command()};
 
     CLI::App app("Read, edit, check and repair a Tenure file without the program that wrote it.", "tenure");
     app.set_version_flag("--version", "tenure " TENURE_VERSION);

@@ -10,7 +10,7 @@
 
 namespace cli {
 
-progress::progress(const std::string& activity) {
+progress::progress(const std::string& activity, const std::atomic<std::uint64_t>* count) : count_(count) {
     const bool in_foreground = tcgetpgrp(STDERR_FILENO) == getpgrp();
     if (is_capable_terminal(STDERR_FILENO) && in_foreground) painter_ = std::thread(&progress::show, this, activity);
 }
@@ -34,8 +34,8 @@ void progress::show(const std::string& activity) {
     while (!wake_.wait_for(lock, frames == 0 ? 300ms : 100ms, [this] { return done_; })) {
         const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
         // Activities name no file, so the line is short enough never to wrap, and can always be erased.
-        std::clog << fmt::format("{}{} {} ({:.1f} s)", erase_line, spinner[frames++ % spinner.size()], activity,
-                                 elapsed.count())
+        std::clog << fmt::format("{}{} {}{} ({:.1f} s)", erase_line, spinner[frames++ % spinner.size()], activity,
+                                 count_ == nullptr ? "" : fmt::format(": {}", count_->load()), elapsed.count())
                   << std::flush;
     }
     if (frames != 0) std::clog << erase_line << std::flush;

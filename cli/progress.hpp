@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <string>
@@ -11,7 +12,8 @@ namespace cli {
 /// takes more than a moment. It leaves nothing on the screen. Print nothing else meanwhile.
 class progress {
 public:
-    explicit progress(const std::string& activity);
+    /// It also shows a `count`, which outlives it.
+    explicit progress(const std::string& activity, const std::atomic<std::uint64_t>* count = nullptr);
     progress(const progress&) = delete;
     progress& operator=(const progress&) = delete;
     ~progress();
@@ -19,6 +21,7 @@ public:
 private:
     void show(const std::string& activity);
 
+    const std::atomic<std::uint64_t>* count_;
     std::mutex mutex_;
     std::condition_variable wake_;
     bool done_ = false;

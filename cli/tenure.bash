@@ -4,14 +4,16 @@
 _tenure() {
     local word=${COMP_WORDS[COMP_CWORD]} choices=
     if ((COMP_CWORD == 1)); then
-        choices='import dump watch set rm patch schema stat du check gc compact backup convert salvage'
+        choices='import dump sql load watch set rm patch schema stat du check gc compact backup convert salvage'
         [[ $word == -* ]] && choices='--help --version'
     elif [[ $word == -* ]]; then
         case ${COMP_WORDS[1]} in
             import) choices='--schema --force' ;;
             backup) choices='--force' ;;
             convert) choices='--schema --drop --rename --force' ;;
-            dump) choices='--indent' ;;
+            dump) choices='--indent --lines --times' ;;
+            sql) choices='--attach --table --csv --json --lines' ;;
+            load) choices='--key --query --skip --replace --csv --lines --separator --decimal-comma --decimal-point --wait' ;;
             watch) choices='--initial' ;;
             set | rm | patch) choices='--wait' ;;
             compact) choices='--wait --json' ;;

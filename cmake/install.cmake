@@ -27,6 +27,13 @@ if(TARGET tenure_json)
   endif()
 endif()
 
+if(TARGET tenure_sql)
+  if(BUILD_SHARED_LIBS)
+    set_target_properties(tenure_sql PROPERTIES INSTALL_RPATH $ORIGIN)
+  endif()
+  install(TARGETS tenure_sql LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
 if(TARGET tenure_cli)
   if(BUILD_SHARED_LIBS)
     set_target_properties(tenure_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})

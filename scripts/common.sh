@@ -6,11 +6,11 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Each need is DEBIAN_PACKAGE=SIGN. The sign that it is there is a command, a header, or an absolute path.
 library_needs=("g++=${CXX:-c++}" cmake=cmake ninja-build=ninja
     libboost-dev=boost/multiprecision/cpp_int.hpp libfmt-dev=fmt/format.h libxxhash-dev=xxhash.h)
-command_needs=(libsimdjson-dev=simdjson.h libcli11-dev=CLI/CLI.hpp)
-test_needs=(libgtest-dev=gtest/gtest.h librapidcheck-dev=rapidcheck.h libncurses-dev=curses.h)
+command_needs=(libsimdjson-dev=simdjson.h libcli11-dev=CLI/CLI.hpp libsqlite3-dev=sqlite3.h libcsv-dev=csv.h)
+test_needs=(libgtest-dev=gtest/gtest.h librapidcheck-dev=rapidcheck.h libncurses-dev=curses.h sqlite3=sqlite3)
 # Without these, or the right to mount an image, the tests of a full disk are skipped.
 full_disk_needs=(xfsprogs=/sbin/mkfs.xfs e2fsprogs=/sbin/mkfs.ext4)
-bench_needs=(libsqlite3-dev=sqlite3.h liblmdb-dev=lmdb.h librocksdb-dev=rocksdb/db.h libcereal-dev=cereal/cereal.hpp
+bench_needs=(liblmdb-dev=lmdb.h librocksdb-dev=rocksdb/db.h libcereal-dev=cereal/cereal.hpp
     zlib1g-dev=zlib.h)
 
 step() { printf '\n== %s\n' "$*"; }
@@ -62,6 +62,7 @@ mapfile -t acceptance_programs < <(
     compgen -G "$root/../shared/acceptance/features/plain_code.cpp"
     compgen -G "$root/../shared/acceptance/features/editor.cpp"
     compgen -G "$root/../shared/acceptance/features/threads.cpp"
+    compgen -G "$root/../shared/acceptance/features/indexes.cpp"
 )
 
 # compile_program SOURCE BUILD_FOLDER COMPILER [FLAG...]

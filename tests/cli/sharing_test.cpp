@@ -1,5 +1,6 @@
 // The command beside a program that has the file open.
 #include <tenure/tenure.hpp>
+#include <thread>
 
 #include "cli/process.hpp"
 
