@@ -41,6 +41,7 @@ const std::vector<Workload> workloads{
     {"brush", brush, only_tenure},
     {"drag", drag, only_tenure},
     {"keys", changed_keys, only_tenure},
+    {"indexes", indexes, {"tenure", "sqlite"}},
     {"threads", threads, {"tenure", "sqlite"}},
     {"turns", turns, {"tenure", "sqlite"}},
     {"follow", follow, only_tenure},

@@ -79,6 +79,7 @@ void keep_busy(const Trial& trial, SharedStore& store, int writers, int readers,
     std::atomic<bool> stops = false;
     std::latch ready(writers + readers + 1);
     std::vector<std::jthread> threads;
+    threads.reserve(writers + readers);
     for (int number = 0; number < writers + readers; ++number) {
         threads.emplace_back([&, number, session = store.session()] {
             Random random;

@@ -27,6 +27,8 @@ void drag(const Trial& trial);
 void changed_keys(const Trial& trial);
 void compile(const Trial& trial);
 
+void indexes(const Trial& trial);
+
 void threads(const Trial& trial);
 void turns(const Trial& trial);
 void follow(const Trial& trial);

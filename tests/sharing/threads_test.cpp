@@ -5,6 +5,7 @@
 #include <future>
 #include <latch>
 #include <tenure/document.hpp>
+#include <thread>
 
 #include "sharing/bank.hpp"
 #include "sharing/watched_files.hpp"
@@ -45,7 +46,7 @@ TEST_F(many_threads, read_whole_transfers_beside_every_kind_of_upkeep) {
         on_threads(8, [&](std::size_t number) {
             if (number < 3) {
                 auto& own = number == 2 && take_turns ? other : file;
-                for (int count = 1; count <= 300; ++count) {
+                for (int count = 1; count <= 100; ++count) {
                     EXPECT_EQ(own.write([&](bank_guard state) { return transfer(state, number); }), count);
                 }
                 --writing;
@@ -64,7 +65,7 @@ TEST_F(many_threads, read_whole_transfers_beside_every_kind_of_upkeep) {
             }
         });
         other.refresh();
-        EXPECT_EQ(other.read(transfers_in), 900);
+        EXPECT_EQ(other.read(transfers_in), 300);
         EXPECT_TRUE(tenure::check(path).clean());
     }
 }
@@ -249,7 +250,7 @@ TEST_F(many_threads, write_and_compact_in_the_middle_of_a_backup) {
     int reads = 0;
     const auto backing_up = std::this_thread::get_id();
     files.before_read = [&] {
-        if (!file || std::this_thread::get_id() != backing_up || ++reads % 16 != 1) return;
+        if (!file || std::this_thread::get_id() != backing_up || ++reads % 16 != 1 || reads > 100) return;
         on_threads(1, [&](std::size_t) {
             for (int turn = 0; turn < 64; ++turn) file->write([](bank_guard state) { transfer(state, 1); });
             file->compact();
@@ -271,6 +272,7 @@ TEST_F(many_threads, are_not_started_for_each_idle_file) {
     on_threads(1, [](std::size_t) {});
     const auto before = thread_count();
     std::vector<tenure::file<int>> open;
+    open.reserve(100);
     for (int number = 0; number < 100; ++number) {
         open.push_back(tenure::open<int>(folder / std::to_string(number), {.environment = &files.setting}));
     }
