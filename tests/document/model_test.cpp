@@ -261,6 +261,7 @@ TEST(DocumentModel, SavesUndoesRedoesRevertsAndReopensAsAPlainCopyDoes) {
 }
 
 TEST(DocumentModel, TwoThatTakeTurnsEachGoOnFromWhatTheOtherWrote) {
+    Shape::reuses_no_address = false;
     const char* const asked = std::getenv("TENURE_SEEDS");
     for (unsigned seed = 0; seed < (asked != nullptr ? std::stoul(asked) : 8) && !HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
