@@ -19,3 +19,5 @@ set_target_properties(tenure_sql PROPERTIES PREFIX "")
 target_link_libraries(tenure_sql PRIVATE tenure_sql_tables)
 # A host may have a Tenure of its own, of another version.
 target_link_options(tenure_sql PRIVATE LINKER:--exclude-libs,ALL)
+# The library keeps a little memory for good, which each unloading would lose.
+target_link_options(tenure_sql PRIVATE LINKER:-z,nodelete)

@@ -20,6 +20,10 @@ namespace tenure::detail {
 class syncer {
 public:
     syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position);
+    /// A round that is running uses `job_`, so it must end before that begins to.
+    ~syncer() {
+        if (job_) job_->cancel();
+    }
 
     /// From now on a round runs in the background whenever one is requested, and within `interval` of each commit.
     void start_background(std::chrono::milliseconds interval);
