@@ -24,7 +24,7 @@ public:
         return *this;
     }
     template <class = void>
-    box& operator=(box copy) noexcept {
+    box& operator=(box copy) {
         swap(copy);
         return *this;
     }

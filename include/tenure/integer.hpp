@@ -40,7 +40,7 @@ public:
         return *this;
     }
     template <class = void>
-    integer& operator=(integer copy) noexcept {
+    integer& operator=(integer copy) {
         swap(copy);
         return *this;
     }

@@ -41,7 +41,7 @@ public:
         return *this;
     }
     template <class = void>
-    basic_map& operator=(basic_map copy) noexcept {
+    basic_map& operator=(basic_map copy) {
         swap(copy);
         return *this;
     }

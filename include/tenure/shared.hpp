@@ -24,7 +24,7 @@ public:
         return *this;
     }
     template <class = void>
-    shared& operator=(shared copy) noexcept {
+    shared& operator=(shared copy) {
         swap(copy);
         return *this;
     }

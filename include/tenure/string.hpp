@@ -48,7 +48,7 @@ public:
         return *this;
     }
     template <class = void>
-    string& operator=(string copy) noexcept {
+    string& operator=(string copy) {
         swap(copy);
         return *this;
     }

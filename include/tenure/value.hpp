@@ -51,7 +51,7 @@ public:
         return *this;
     }
     template <class = void>
-    value& operator=(value copy) noexcept {
+    value& operator=(value copy) {
         swap(copy);
         return *this;
     }

@@ -53,7 +53,7 @@ public:
     vector(vector&& other) noexcept : block_(std::exchange(other.block_, nullptr)) {}
     /// The source may be a part of this vector.
     template <class = void>
-    vector& operator=(vector copy) noexcept {
+    vector& operator=(vector copy) {
         swap(copy);
         return *this;
     }

@@ -21,7 +21,7 @@ public:
         return *this;
     }
     template <class = void>
-    weak& operator=(weak copy) noexcept {
+    weak& operator=(weak copy) {
         swap(copy);
         return *this;
     }

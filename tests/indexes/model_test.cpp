@@ -118,7 +118,7 @@ struct edit {
     }
     void operator()(auto&& items) const {
         if (what == 0) items.insert_or_assign(name, value);
-        if (what == 1) items.modify(name, [&](Package& one) { one = Package(value); });
+        if (what == 1) items.modify(name, [&](Package& one) { one = value; });
         if (what == 2) items.erase(name);
         if (what == 3) static_cast<void>(items.remove(name));
         if (what == 4) items.erase_if([&](const auto& item) { return item.second.size > value.size - 20; });

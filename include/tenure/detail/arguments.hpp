@@ -9,6 +9,7 @@
 /// Assignment has the same trap in `m[node->name] = std::move(node)`, and its opposite in `m[a] = m[b]`, where adding
 /// `a` may move `b`. So a type that a map may hold is move-assigned by reference, and copy-assigned by value, which
 /// copies first. That takes a template, and a `volatile` overload to keep the compiler from declaring its own.
+/// It is not `noexcept`, or Clang would say the same of a record's copy assignment, although the copy may throw.
 namespace tenure::detail {
 
 /// For numbers, braced lists, and whatever else converts without being moved from.
