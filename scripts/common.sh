@@ -63,6 +63,7 @@ mapfile -t acceptance_programs < <(
     compgen -G "$root/../shared/acceptance/features/editor.cpp"
     compgen -G "$root/../shared/acceptance/features/threads.cpp"
     compgen -G "$root/../shared/acceptance/features/indexes.cpp"
+    compgen -G "$root/../shared/acceptance/features/on_disk.cpp"
 )
 
 # compile_program SOURCE BUILD_FOLDER COMPILER [FLAG...]

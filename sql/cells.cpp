@@ -14,6 +14,7 @@ namespace {
 bool shows_scalar(const schema& types, const descriptor& nullable) {
     if (nullable.kind == kind::weak) return false;
     const descriptor& target = types[nullable.members.front().type];
+    if (target.kind == kind::on_disk) return shows_scalar(types, target);
     return target.members.empty()
                ? target.kind != kind::record && target.kind != kind::tuple && target.kind != kind::unit
                : target.kind == kind::enumeration || target.kind == kind::duration || target.kind == kind::time_point;
@@ -60,6 +61,11 @@ cell cell_of(const view& stored) {
         case kind::enumeration: return by_json(stored);
         case kind::duration:
         case kind::time_point: return cell_of(stored.value());
+        case kind::on_disk: {
+            const view copy = stored.value();
+            const cell shown = cell_of(copy);
+            return std::holds_alternative<std::string_view>(shown) ? cell(std::string(text_in(shown))) : shown;
+        }
         case kind::optional:
         case kind::box:
         case kind::shared:
@@ -76,7 +82,8 @@ cell cell_of(const view& stored) {
         case kind::variant:
         case kind::vector:
         case kind::map:
-        case kind::sorted_map: break;
+        case kind::sorted_map:
+        case kind::disk_map: break;
     }
     return json::dump(stored);
 }
@@ -94,7 +101,8 @@ std::string_view declared_type(const schema& types, type_id type) {
         case kind::integer:
         case kind::enumeration: return "";
         case kind::duration:
-        case kind::time_point: return declared_type(types, described.members.front().type);
+        case kind::time_point:
+        case kind::on_disk: return declared_type(types, described.members.front().type);
         case kind::optional:
         case kind::box:
         case kind::shared:
@@ -108,7 +116,8 @@ std::string_view declared_type(const schema& types, type_id type) {
         case kind::variant:
         case kind::vector:
         case kind::map:
-        case kind::sorted_map: break;
+        case kind::sorted_map:
+        case kind::disk_map: break;
     }
     return nested_column;
 }

@@ -6,6 +6,7 @@
 #include <tenure/json.hpp>
 #include <tenure/path_steps.hpp>
 
+#include "row_walk.hpp"
 #include "sqlite.hpp"
 
 namespace tenure::sql {
@@ -27,8 +28,9 @@ std::vector<typed_place> containers_in(const schema& types) {
         auto [place, type] = std::move(waiting.front());
         if (types[type].kind == kind::optional && target_step(types, types[type]).empty())
             type = types[type].members.front().type;
+        if (types[type].kind == kind::on_disk) type = types[type].members.front().type;
         const kind of = types[type].kind;
-        if (of == kind::vector || of == kind::map || of == kind::sorted_map || of == kind::value) {
+        if (of == kind::vector || is_map(of) || of == kind::value) {
             found.push_back({{place.pointer.empty() ? "root" : place.name, place.pointer}, type});
         } else if (of == kind::record) {
             for (const member& field : types[type].members) {

@@ -8,8 +8,6 @@
 namespace tenure::sql {
 namespace {
 
-bool is_map(kind of) { return of == kind::map || of == kind::sorted_map; }
-
 /// Of a number, duration or time point, or null.
 const descriptor* whole_number_in(const schema& types, type_id type) {
     const descriptor& outer = types[type];
@@ -35,7 +33,7 @@ std::optional<std::string_view> text_bound(const std::optional<cell>& bound) {
 }  // namespace
 
 bool is_in_key_order(const schema& types, const descriptor& container) {
-    if (container.kind != kind::sorted_map) return container.kind == kind::vector;
+    if (container.kind != kind::sorted_map && container.kind != kind::disk_map) return container.kind == kind::vector;
     const type_id key = container.members.front().type;
     return types[key].kind == kind::string ||
            (whole_number_in(types, key) != nullptr && !declared_type(types, key).empty());
@@ -56,7 +54,8 @@ void row_walk::start(const std::optional<view>& whole, const key_bounds& bounds,
         way_ = way::by_iterator;
         first_entry_ = whole->items().begin();
         end_entry_ = whole->items().end();
-        const bool may_sort = sorted != nullptr && !is_in_key_order(whole->schema(), whole->descriptor());
+        const bool may_sort =
+            sorted != nullptr && of != kind::disk_map && !is_in_key_order(whole->schema(), whole->descriptor());
         if (may_sort && (bounds.low || bounds.high) && sorted->ranges++ != 0) start_sorted(bounds, *sorted);
     }
     if (!row_) advance();
@@ -93,8 +92,9 @@ bool row_walk::start_in_map(const key_bounds& bounds) {
     const auto low = whole_bound(bounds.low, true), high = whole_bound(bounds.high, false);
     if (is_text ? low_text && high_text && low_text > high_text : low && high && low > high) return true;
 
-    if (map.kind() == kind::map) {
-        if (is_text ? !low_text || low_text != high_text : !low || low != high) return false;
+    const bool is_one_key = is_text ? low_text && low_text == high_text : low && low == high;
+    if (is_one_key || map.kind() == kind::map) {
+        if (!is_one_key) return false;
         if (is_text) text_key_ = *low_text;
         if (!is_text) key_ = whole_key(*low);
         row_ = is_text ? map.find(text_key_) : key_ ? map.find(*key_) : std::nullopt;
@@ -103,19 +103,16 @@ bool row_walk::start_in_map(const key_bounds& bounds) {
     // A number that the key's type lacks lies before all keys, or after them.
     const auto bound = [&](std::int64_t number, bool is_low) {
         const std::optional<view> key = whole_key(number);
-        if (!key) return number < 0 ? first_entry_ : end_entry_;
+        if (!key) return number < 0 ? map.items().begin() : view::iterator::end_of(map);
         return is_low ? map.lower_bound(*key) : map.upper_bound(*key);
     };
     way_ = way::by_iterator;
-    first_entry_ = map.items().begin();
-    end_entry_ = map.items().end();
-    const auto first = is_text && low_text ? map.lower_bound(*low_text)
-                       : !is_text && low   ? bound(*low, true)
-                                           : first_entry_;
+    first_entry_ = is_text && low_text ? map.lower_bound(*low_text)
+                   : !is_text && low   ? bound(*low, true)
+                                       : map.items().begin();
     end_entry_ = is_text && high_text ? map.upper_bound(*high_text)
                  : !is_text && high   ? bound(*high, false)
-                                      : end_entry_;
-    first_entry_ = first;
+                                      : view::iterator::end_of(map);
     return true;
 }
 

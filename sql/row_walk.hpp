@@ -12,9 +12,9 @@ namespace tenure::sql {
 struct key_bounds {
     std::optional<cell> low, high;
     bool is_descending = false;
-
-    [[nodiscard]] bool is_one_key() const { return low && high && compare(*low, *high) == 0; }
 };
+
+constexpr bool is_map(kind of) noexcept { return of == kind::map || of == kind::sorted_map || of == kind::disk_map; }
 
 /// Whether a walk over this type of container gives its keys in SQL's order.
 [[nodiscard]] bool is_in_key_order(const schema& types, const descriptor& container);

@@ -24,8 +24,9 @@ constexpr char equal = '=', low = '>', high = '<', pointer_given = 'p', file_giv
 /// What a pointer, an optional or a dynamic value holds in the end. Empty if that is nothing.
 std::optional<view> innermost(view stored) {
     for (std::uint32_t steps = 0; steps <= stored.schema().size(); ++steps) {
-        if (stored.kind() != kind::value && !is_nullable(stored.kind())) return stored;
-        if (stored.kind() != kind::value && !stored.has_value()) break;
+        if (stored.kind() != kind::value && stored.kind() != kind::on_disk && !is_nullable(stored.kind()))
+            return stored;
+        if (is_nullable(stored.kind()) && !stored.has_value()) break;
         stored = stored.value();
     }
     return std::nullopt;

@@ -9,7 +9,7 @@ target_link_libraries(tenure PRIVATE Threads::Threads)
 # Each layer uses only those before it. It is compiled as one unit, which takes a third of the time and lets its files
 # inline each other's functions, so names that are private to a file must be unique in its folder.
 set_target_properties(tenure PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(layer core io memory align log journal schema values survey evolution heap edit mirror engine typed document dynamic)
+foreach(layer core io memory align log journal schema values packed survey evolution heap edit mirror engine typed document dynamic)
   add_subdirectory(${layer})
   get_target_property(sources tenure SOURCES)
   list(FILTER sources INCLUDE REGEX "/src/${layer}/[^/]*$")

@@ -59,6 +59,10 @@ private:
     bool enter(const view& stored, tally& sum) {
         if (!stored.schema().owns(stored.type())) return false;
         if (stored.kind() == kind::shared && !seen_.insert(stored.identity()).second) return false;
+        if (stored.kind() == kind::on_disk || stored.kind() == kind::disk_map) {
+            add(sum, stored.footprint());
+            return false;
+        }
         if (const std::uint32_t bytes = stored.allocated_bytes(); bytes != 0) add(sum, {1, bytes});
         const auto& members = stored.descriptor().members;
         return std::any_of(members.begin(), members.end(),

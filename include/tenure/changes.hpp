@@ -10,6 +10,8 @@ namespace tenure {
 
 template <class K, bool Sorted>
 class basic_set;
+template <class K, class V>
+class disk_map;
 class cursor;
 
 /// At `first`, `removed` old elements made way for `inserted` new ones. An element that changed counts as both.
@@ -73,6 +75,11 @@ public:
     template <class K, bool Sorted>
     [[nodiscard]] std::vector<K> keys(const guard<basic_set<K, Sorted>>& members) const {
         return keys(guard<basic_map<K, std::monostate, Sorted>>(detail::place_of(members)));
+    }
+    /// Ascending. If the map was cleared or replaced, this reads all that it had and has.
+    template <class K, class V>
+    [[nodiscard]] std::vector<K> keys(const guard<disk_map<K, V>>& items) const {
+        return detail::stored<disk_map<K, V>>::keys_changed_by(commit_, detail::place_of(items));
     }
 
     /// Whether the container came anew as part of something larger, so that what it held before is not known.

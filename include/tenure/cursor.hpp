@@ -28,7 +28,7 @@ public:
     /// Whether the place still exists and the file is open.
     [[nodiscard]] bool valid() const noexcept;
 
-    /// As those of `view`. None of them inserts.
+    /// As those of `view`. None of them inserts, and none leads into an `on_disk` or a `disk_map`.
     [[nodiscard]] cursor operator[](std::size_t index) const;
     [[nodiscard]] cursor operator[](std::string_view name) const;
     [[nodiscard]] std::optional<cursor> find(std::string_view key) const;
@@ -51,7 +51,8 @@ public:
 
     /// Copies a value of the same type, then frees the old one. Within a file, copies of a shared have one target,
     /// which is how sharing and cycles are made. A copy from another file shares only within itself.
-    /// Within a file, a weak also takes a shared of its type, and a shared takes a weak.
+    /// Within a file, a weak also takes a shared of its type, and a shared takes a weak. An `on_disk` also takes
+    /// a value of the type that it holds.
     void set(const view& source) const;
     /// Transfers a value of the same type: only this slot is written. Inside itself it throws `errc::cycle`; from
     /// another file it is copied.
@@ -87,7 +88,13 @@ public:
     /// Of a map: the value under this key, which is added with a zero value if it is missing.
     cursor insert_key(std::string_view key) const;
     cursor insert_key(const view& key) const;
-    /// Whether the key was there.
+    /// Of any map, a `disk_map` too: stores a copy of the value. Returns whether the key is new.
+    bool insert_or_assign(std::string_view key, const view& mapped) const;
+    bool insert_or_assign(const view& key, const view& mapped) const;
+    /// Of a `disk_map`: from `low` to before `high`. Returns how many there were.
+    std::size_t erase_between(std::string_view low, std::string_view high) const;
+    std::size_t erase_between(const view& low, const view& high) const;
+    /// Of any map: whether the key was there.
     bool erase_key(std::string_view key) const;
     bool erase_key(const view& key) const;
 

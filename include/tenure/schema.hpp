@@ -32,6 +32,8 @@ enum class kind : std::uint8_t {
     box = 21,         ///< A unique pointer to one slot of its one member.
     shared = 22,      ///< A shared pointer to one slot of its one member.
     weak = 23,        ///< The id of such a slot, which it does not own. It is null unless the root reaches that.
+    on_disk = 24,     ///< A unique pointer to a segment with one value of its one member.
+    disk_map = 25,    ///< A unique pointer to a sorted table of segments with keys and values (its members).
 };
 
 /// A type's position in its schema.
@@ -82,7 +84,7 @@ class schema {
 public:
     [[nodiscard]] type_id root() const noexcept { return type_id{0}; }
     /// The ids are those below this.
-    [[nodiscard]] std::uint32_t size() const noexcept { return static_cast<std::uint32_t>(types_.size()); }
+    [[nodiscard]] std::uint32_t size() const noexcept { return size_; }
     /// A `value` lists its seven alternatives as members. Throws `std::out_of_range`.
     [[nodiscard]] const descriptor& operator[](type_id type) const { return types_.at(static_cast<std::size_t>(type)); }
     /// Such as "vector<Note>". The census and messages use it. Two types may have the same.
@@ -99,7 +101,8 @@ private:
     friend class schema_builder;
     explicit schema(std::vector<descriptor> types);
 
-    std::vector<descriptor> types_;
+    std::uint32_t size_;
+    std::vector<descriptor> types_;  ///< Then those of the allocations under a type on disk, if there is one.
     std::vector<std::uint8_t> owning_;
 };
 

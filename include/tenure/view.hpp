@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -19,6 +20,8 @@ class value;
 
 namespace detail {
 struct runtime_type;
+struct loaded_value;
+class disk_position;
 struct dynamic_access;
 
 /// A stored number type, as a C++ type names it.
@@ -38,6 +41,7 @@ inline constexpr number_type number_type_of{std::is_same_v<T, char>       ? kind
 /// Reads one value of a `dynamic_file`. It is a reference: it, and any text from it, lasts until the file's next edit,
 /// rollback or close. A member that does not suit the value's kind throws `errc::schema_mismatch`; a bad index, name
 /// or key, or an empty `value()`, throws `std::out_of_range`.
+/// What it reads from an `on_disk` or a `disk_map` is a copy, which lasts while any view of that copy does.
 class view {
 public:
     struct entry;
@@ -76,11 +80,11 @@ public:
     /// O(1), or O(log n) in a sorted map. A `key` may come from any file. The first form is for string keys.
     [[nodiscard]] std::optional<view> find(std::string_view key) const;
     [[nodiscard]] std::optional<view> find(const view& key) const;
-    /// In stored order for a map, and in key order for a sorted map.
+    /// In stored order for a map, and in key order for a sorted map or a `disk_map`.
     [[nodiscard]] item_range items() const;
     /// A copy of `items()`.
     [[nodiscard]] std::vector<entry> entries() const;
-    /// Of a sorted map: the first of `items()` whose key is not less than `key`, or is greater. O(log n).
+    /// Of those two: the first of `items()` whose key is not less than `key`, or is greater. O(log n).
     [[nodiscard]] iterator lower_bound(std::string_view key) const;
     [[nodiscard]] iterator lower_bound(const view& key) const;
     [[nodiscard]] iterator upper_bound(std::string_view key) const;
@@ -90,8 +94,8 @@ public:
     [[nodiscard]] bool has_value() const;
     /// Which member a variant or a dynamic value holds.
     [[nodiscard]] std::size_t index() const;
-    /// What an optional, box, shared, weak, variant or dynamic value holds; an enumeration's, duration's or time
-    /// point's number.
+    /// What an optional, box, shared, weak, `on_disk`, variant or dynamic value holds; an enumeration's, duration's or
+    /// time point's number.
     [[nodiscard]] view value() const;
 
     /// Of a shared or weak: equal exactly for those of one file that have the same target, and 0 for an empty one.
@@ -106,8 +110,9 @@ public:
 
 private:
     friend struct detail::dynamic_access;
-    view(const detail::runtime_type* type, const std::byte* value, detail::allocation_id host) noexcept
-        : type_(type), value_(value), host_(host) {}
+    view(const detail::runtime_type* type, const std::byte* value, detail::allocation_id host,
+         std::shared_ptr<const detail::loaded_value> copy = nullptr) noexcept
+        : type_(type), value_(value), host_(host), copy_(std::move(copy)) {}
 
     /// With `debug_heap`, this stops the program if the allocation was freed.
     [[nodiscard]] const std::byte* native() const;
@@ -118,6 +123,7 @@ private:
     const detail::runtime_type* type_;
     const std::byte* value_;
     detail::allocation_id host_;
+    std::shared_ptr<const detail::loaded_value> copy_;  ///< Null for a value that is in the file's memory.
 };
 
 struct view::entry {
@@ -138,7 +144,10 @@ public:
     };
 
     iterator() noexcept = default;
-    iterator(const view& map, std::uint32_t index) noexcept : map_(map), index_(index) {}
+    iterator(view map, std::uint32_t index) noexcept : map_(std::move(map)), index_(index) {}
+
+    /// What `items().end()` gives, without reading the start of a `disk_map`.
+    [[nodiscard]] static iterator end_of(const view& map) noexcept { return {map, UINT32_MAX}; }
 
     entry operator*() const;
     pointer operator->() const { return {**this}; }
@@ -146,13 +155,18 @@ public:
     iterator& operator--() { return step(false); }
     iterator operator++(int) { return std::exchange(*this, ++iterator(*this)); }
     iterator operator--(int) { return std::exchange(*this, --iterator(*this)); }
-    friend bool operator==(const iterator& left, const iterator& right) noexcept { return left.index_ == right.index_; }
+    friend bool operator==(const iterator& left, const iterator& right) noexcept {
+        return left.index_ == right.index_ && (left.on_disk_ == right.on_disk_ || left.is_at_key_of(right));
+    }
 
 private:
+    friend struct detail::dynamic_access;
     iterator& step(bool forwards);
+    [[nodiscard]] bool is_at_key_of(const iterator& other) const noexcept;
 
     view map_{nullptr, nullptr, {}};
     std::uint32_t index_ = 0;
+    std::shared_ptr<const detail::disk_position> on_disk_;  ///< At an entry of a `disk_map`.
 };
 
 struct view::item_range {

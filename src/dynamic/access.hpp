@@ -13,6 +13,12 @@ struct dynamic_access {
     static view make_view(const runtime_type& type, const void* value, allocation_id host) noexcept {
         return {&type, static_cast<const std::byte*>(value), host};
     }
+    static view make_view(const runtime_type& type, const void* value,
+                          std::shared_ptr<const loaded_value> copy) noexcept {
+        return {&type, static_cast<const std::byte*>(value), allocation_id::none, std::move(copy)};
+    }
+    static view::iterator make_iterator(const view& map, disk_position at);
+    static const loaded_value* copy_of(const view& of) noexcept { return of.copy_.get(); }
     static const runtime_type& type_of(const auto& of) noexcept { return *of.type_; }
     static const std::byte* value_of(const view& of) { return of.native(); }
     static const place& place_of(const cursor& of) noexcept { return of.place_; }

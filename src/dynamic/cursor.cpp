@@ -1,10 +1,12 @@
 #include <stdexcept>
 #include <tenure/core/error.hpp>
+#include <tenure/detail/stored_on_disk.hpp>
 #include <tenure/transaction.hpp>
 #include <tenure/value.hpp>
 
-#include "dynamic/plain_values.hpp"
+#include "dynamic/disk_values.hpp"
 #include "edit/cell.hpp"
+#include "engine/engine.hpp"
 
 namespace tenure {
 
@@ -35,10 +37,19 @@ void require_range(std::size_t index, std::size_t count, std::size_t size) {
     throw_bad_index("vector", std::max(index, size), size);
 }
 
+/// Its value, of which a part is about to get a cursor.
+view in_memory(const cursor& whole) {
+    view found = *whole;
+    if (!stays_on_disk(found.kind())) return found;
+    throw error(errc::schema_mismatch, dynamic_access::type_of(found).types->file->name(),
+                "no cursor leads into " + found.schema().name_of(found.type()) + "; read it through a view, and " +
+                    (found.kind() == kind::on_disk ? "set" : "insert_or_assign") + " a whole value");
+}
+
 /// Returns the entry.
 template <class Key>
 std::uint32_t insert_if_missing(const cursor& map, const Key& key) {
-    if (const std::uint32_t found = entry_of(*map, key); found != no_entry) return found;
+    if (const std::uint32_t found = entry_of(in_memory(map), key); found != no_entry) return found;
     const runtime_type& type = dynamic_access::type_of(map);
     plain_values live(*type.element);
     if constexpr (std::is_same_v<Key, view>) {
@@ -49,7 +60,29 @@ std::uint32_t insert_if_missing(const cursor& map, const Key& key) {
     return insert_entry(container_of(map), live.get());
 }
 
-bool erase_if_present(const cursor& map, std::uint32_t entry) {
+template <class Key>
+bool assign_entry(const cursor& map, const Key& key, const view& mapped) {
+    const place& where = dynamic_access::place_of(map);
+    if (map->kind() == kind::disk_map) return !put_entry(where, packed_key(*map, key), packed_value(*map, mapped));
+    const std::size_t size = map->size();
+    const runtime_type& type = dynamic_access::type_of(map);
+    static_cast<void>(entry_of(*map, key));
+    require_type(mapped, *type.entry_part(1).type);
+    // First, since it may lie in this map, and move.
+    plain_values copy(*type.entry_part(1).type);
+    copy.copy(*type.entry_part(1).type, mapped);
+    transaction both(begin(where));
+    overwrite(dynamic_access::place_of(map.insert_key(key)), *type.entry_part(1).type->slot, copy.all());
+    const bool is_new = map->size() != size;
+    both.commit();
+    return is_new;
+}
+
+template <class Key>
+bool erase_if_present(const cursor& map, const Key& key) {
+    if (map->kind() == kind::disk_map)
+        return put_entry(dynamic_access::place_of(map), packed_key(*map, key), std::nullopt);
+    const std::uint32_t entry = entry_of(*map, key);
     // Without an entry it is an empty edit, which a read-only file refuses too.
     entry == no_entry
         ? detail::erase(container_of(map), {})
@@ -84,20 +117,20 @@ cursor cursor::operator[](std::size_t index) const {
     return part(index);
 }
 
-cursor cursor::operator[](std::string_view name) const { return part(position_of(**this, name)); }
+cursor cursor::operator[](std::string_view name) const { return part(position_of(in_memory(*this), name)); }
 
 std::optional<cursor> cursor::find(std::string_view key) const {
-    const std::uint32_t found = entry_of(**this, key);
+    const std::uint32_t found = entry_of(in_memory(*this), key);
     return found == no_entry ? std::nullopt : std::optional(part(found));
 }
 
 std::optional<cursor> cursor::find(const view& key) const {
-    const std::uint32_t found = entry_of(**this, key);
+    const std::uint32_t found = entry_of(in_memory(*this), key);
     return found == no_entry ? std::nullopt : std::optional(part(found));
 }
 
 cursor cursor::value() const {
-    static_cast<void>((*this)->value());
+    static_cast<void>(in_memory(*this).value());
     return part(0);
 }
 
@@ -152,6 +185,8 @@ void cursor::set_value(tenure::value&& tree) const {
 
 void cursor::set(const view& source) const {
     const runtime_type &type = dynamic_access::type_of(**this), &given = dynamic_access::type_of(source);
+    if (type.kind == kind::on_disk && given.kind != kind::on_disk)
+        return set_leaf(*this, segment_of(packed_value(**this, source)));
     if (!may_share(type.kind) || !may_share(given.kind) || type.element != given.element) require_type(source, type);
     if (type.kind == kind::shared && !source.has_value()) return clear();
     overwrite(place_, *type_->slot, plain_values(*type_).copy(*type_, source).all());
@@ -229,8 +264,20 @@ void cursor::replace_numbers(std::size_t index, std::size_t count, number_type t
 
 cursor cursor::insert_key(std::string_view key) const { return part(insert_if_missing(*this, key)); }
 cursor cursor::insert_key(const view& key) const { return part(insert_if_missing(*this, key)); }
-bool cursor::erase_key(std::string_view key) const { return erase_if_present(*this, entry_of(**this, key)); }
-bool cursor::erase_key(const view& key) const { return erase_if_present(*this, entry_of(**this, key)); }
+bool cursor::erase_key(std::string_view key) const { return erase_if_present(*this, key); }
+bool cursor::erase_key(const view& key) const { return erase_if_present(*this, key); }
+
+bool cursor::insert_or_assign(std::string_view key, const view& mapped) const {
+    return assign_entry(*this, key, mapped);
+}
+bool cursor::insert_or_assign(const view& key, const view& mapped) const { return assign_entry(*this, key, mapped); }
+
+std::size_t cursor::erase_between(std::string_view low, std::string_view high) const {
+    return static_cast<std::size_t>(erase_entries(place_, packed_key(**this, low), packed_key(**this, high)));
+}
+std::size_t cursor::erase_between(const view& low, const view& high) const {
+    return static_cast<std::size_t>(erase_entries(place_, packed_key(**this, low), packed_key(**this, high)));
+}
 
 bool changes::touches(const cursor& value) const {
     return detail::touches(commit_, dynamic_access::place_of(value), *dynamic_access::type_of(value).slot);

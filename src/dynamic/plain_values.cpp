@@ -3,6 +3,7 @@
 #include <tenure/value.hpp>
 #include <unordered_map>
 
+#include "dynamic/disk_values.hpp"
 #include "engine/engine.hpp"
 #include "heap/decoder.hpp"
 
@@ -12,12 +13,15 @@ namespace {
 /// Copies a value by decoding its slots, so that copying needs no walk of its own.
 class copier final : public decoder {
 public:
-    copier(const engine& source, bool keeps_targets) noexcept
-        : source_(source.values().allocations()), keeps_targets_(keeps_targets) {}
+    copier(const view& original, bool keeps_targets) noexcept
+        : bytes_(original),
+          source_(dynamic_access::type_of(original).types->file->values().allocations()),
+          keeps_targets_(keeps_targets) {}
 
     block* claim(const std::byte* pointer, const block_type& type) override {
         const auto id = load_little<allocation_id>(pointer);
-        if (type.role != block_role::shared) return start(source_.encoded(id), type);
+        if (type.part == disk_part::segment) return start(source_.segment_of(id));
+        if (type.role != block_role::shared) return start(bytes_.copy(id), type);
         block*& target = targets_[id];
         if (target == nullptr) target = keeps_targets_ ? source_[id].elements : start(source_.encoded(id), type, id);
         add_reference(target);
@@ -38,6 +42,7 @@ public:
     }
 
 private:
+    const view_source bytes_;
     const table& source_;
     bool keeps_targets_;
     std::unordered_map<allocation_id, block*> targets_;
@@ -58,7 +63,7 @@ plain_values& plain_values::fill(std::size_t tag) {
         type_.element->construct(element_at(target, type_.memory, target->count++));
     } else if (type_.compiled != nullptr) {
         const std::array<std::byte, stored<value>::stride> slot{static_cast<std::byte>(tag)};
-        copier owning_nothing(*type_.types->file, false);
+        copier owning_nothing(dynamic_access::make_view(type_, get(), allocation_id::none), false);
         type_.decode(get(), slot.data(), owning_nothing);
     } else {
         get()[type_.tag_offset] = static_cast<std::byte>(tag);
@@ -71,7 +76,7 @@ plain_values& plain_values::copy(const runtime_type& part, const view& source) {
     const runtime_type& original = dynamic_access::type_of(source);
     std::vector<std::byte> slot(part.slot->stride);
     encode_slots(*original.slot, dynamic_access::value_of(source), 1, slot.data());
-    copier copying(*original.types->file, original.types == type_.types);
+    copier copying(source, original.types == type_.types);
     part.decode(get(), slot.data(), copying);
     copying.fill_pending();
     return *this;

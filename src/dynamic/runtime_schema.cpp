@@ -1,8 +1,10 @@
 // Laying out a schema's values in memory.
 #include <tenure/core/error.hpp>
+#include <tenure/detail/stored_on_disk.hpp>
 #include <tenure/value.hpp>
 
 #include "dynamic/runtime_type.hpp"
+#include "packed/packed_key.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -40,6 +42,8 @@ const runtime_type::compiled_type* compiled_for(const schema& types, const descr
         case kind::string: return &compiled_of<string>;
         case kind::integer: return &compiled_of<integer>;
         case kind::value: return &compiled_of<value>;
+        case kind::on_disk: return &compiled_of<segment_handle>;
+        case kind::disk_map: return &compiled_of<table_handle>;
         case kind::vector: return has(0, kind::value) ? &compiled_of<value::array> : nullptr;
         case kind::map: return has(0, kind::string) && has(1, kind::value) ? &compiled_of<value::object> : nullptr;
         case kind::enumeration:
@@ -71,13 +75,14 @@ runtime_schema::runtime_schema(schema types)
         const descriptor& from = described[type_id{id}];
         runtime_type& type = types_[id] = {this, type_id{id}, from.kind, from.length};
         type.compiled = compiled_for(described, from);
+        if (from.kind == kind::disk_map) type.keys = key_format_of(described, from.members[0].type);
         if (shape_of(from.kind) == shape::pointer) continue;
         for (const member& part : from.members) type.parts.push_back({&types_[index_of(part.type)]});
     }
     for (std::uint32_t id = 0; id < described.size(); ++id) lay_out(types_[id]);
     // An element may contain its own handle, so blocks come after all slots.
     for (std::uint32_t id = 0; id < described.size(); ++id) {
-        if (shape_of(types_[id].kind) != shape::pointer) continue;
+        if (shape_of(types_[id].kind) != shape::pointer || stays_on_disk(types_[id].kind)) continue;
         const std::vector<member>& members = described[type_id{id}].members;
         const runtime_type* element = &(*this)[members[0].type];
         if (is_map(types_[id].kind)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <tenure/core/disk.hpp>
 #include <tenure/core/map_index.hpp>
 #include <tenure/core/stored_type.hpp>
 #include <tenure/schema.hpp>
@@ -43,6 +44,7 @@ struct runtime_type {
     std::vector<part> parts{};              ///< Within the slot. An array has only its first.
     const runtime_type* element = nullptr;  ///< Of a handle's block.
     const runtime_type* sharer = nullptr;   ///< Of a weak: the shared of its element, if the schema has one.
+    key_format keys{};                      ///< Of a `disk_map`.
     const compiled_type* compiled = nullptr;
     const slot_type* slot = nullptr;
 
@@ -89,7 +91,7 @@ struct runtime_type {
 };
 
 /// The `runtime_type` of each type of a schema.
-class runtime_schema {
+class runtime_schema : public std::enable_shared_from_this<runtime_schema> {
 public:
     /// Throws `errc::limit` for a slot that would take 4 GiB in memory.
     explicit runtime_schema(schema types);

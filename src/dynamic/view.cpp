@@ -5,7 +5,7 @@
 #include <tenure/value.hpp>
 #include <unordered_set>
 
-#include "dynamic/access.hpp"
+#include "dynamic/disk_values.hpp"
 #include "engine/engine.hpp"
 #include "schema/equivalence.hpp"
 
@@ -46,8 +46,24 @@ auto order_to(const view& map, const view& key) {
 }
 
 view::iterator bound_of(const view& map, const auto& key, int least_order) {
+    if (map.kind() == kind::disk_map)
+        return dynamic_access::make_iterator(map, {block_of(map), packed_key(map, key), least_order != 0});
     require_kind(map, {kind::sorted_map}, "a sorted map");
     return {map, bound_entry(block_of(map), order_to(map, key), least_order)};
+}
+
+std::optional<view> find_on_disk(const view& map, const auto& key) {
+    std::string room;
+    const std::optional<packed_view> found = find_packed(block_of(map), packed_key(map, key), room);
+    return found ? std::optional(load_value(map, *found)) : std::nullopt;
+}
+
+/// Of the allocation itself, and the segment that it may name.
+std::uint64_t bytes_of_child(const view& owner, const block* child) {
+    if (const loaded_value* copy = dynamic_access::copy_of(owner)) return copy->allocations.bytes(child->id).size();
+    const table& allocations = file_of(owner).values().allocations();
+    return std::uint64_t{file_of(owner).stored().size_bytes(child->id)} +
+           allocations.segment_bytes(allocations[child->id]);
 }
 
 }  // namespace
@@ -99,6 +115,7 @@ std::uint32_t detail::entry_of(const view& map, const view& key) {
 }
 
 const std::byte* view::native() const {
+    if (copy_) return value_;
     const heap& values = file_of(*this).values();
     if (values.sink() == nullptr) return value_;
     const detail::entry* host = values.allocations().find(host_);
@@ -118,11 +135,11 @@ const std::byte* view::native() const {
 view view::part(std::size_t position) const {
     if (type_->element == nullptr) {
         const auto one = shape_of(kind()) == shape::tagged ? *type_->held(native()) : type_->part_at(position);
-        return {one.type, native() + one.native_offset, host_};
+        return {one.type, native() + one.native_offset, host_, copy_};
     }
     const auto one = is_map(kind()) ? type_->entry_part(1) : runtime_type::part{type_->element};
     block* elements = block_of(*this);
-    return {one.type, element_at(elements, type_->memory, position) + one.native_offset, elements->id};
+    return {one.type, element_at(elements, type_->memory, position) + one.native_offset, elements->id, copy_};
 }
 
 type_id view::type() const noexcept { return type_->id; }
@@ -181,6 +198,7 @@ const void* view::numbers(number_type wanted) const {
 std::size_t view::size() const {
     if (kind() == kind::record || kind() == kind::tuple) return type_->parts.size();
     if (kind() == kind::array) return type_->length;
+    if (kind() == kind::disk_map) return static_cast<std::size_t>(entry_count(block_of(*this)));
     require_kind(*this, {kind::vector, kind::map, kind::sorted_map}, "a record, tuple, array, vector or map");
     const block* elements = block_of(*this);
     if (elements == nullptr) return 0;
@@ -193,7 +211,11 @@ view view::operator[](std::size_t index) const {
     return part(index);
 }
 
-view view::operator[](std::string_view name) const { return part(position_of(*this, name)); }
+view view::operator[](std::string_view name) const {
+    if (kind() != kind::disk_map) return part(position_of(*this, name));
+    std::optional<view> found = find(name);
+    return found ? std::move(*found) : throw std::out_of_range("tenure: the map has no such key");
+}
 
 std::size_t detail::position_of(const view& whole, std::string_view name) {
     if (whole.kind() != kind::record) {
@@ -207,17 +229,19 @@ std::size_t detail::position_of(const view& whole, std::string_view name) {
 }
 
 std::optional<view> view::find(std::string_view key) const {
+    if (kind() == kind::disk_map) return find_on_disk(*this, key);
     const std::uint32_t found = entry_of(*this, key);
     return found == no_entry ? std::nullopt : std::optional(part(found));
 }
 
 std::optional<view> view::find(const view& key) const {
+    if (kind() == kind::disk_map) return find_on_disk(*this, key);
     const std::uint32_t found = entry_of(*this, key);
     return found == no_entry ? std::nullopt : std::optional(part(found));
 }
 
 view::item_range view::items() const {
-    require_kind(*this, {kind::map, kind::sorted_map}, "a map");
+    require_kind(*this, {kind::map, kind::sorted_map, kind::disk_map}, "a map");
     return {++iterator(*this, no_entry), {*this, no_entry}};
 }
 
@@ -233,12 +257,29 @@ view::iterator view::upper_bound(const view& key) const { return bound_of(*this,
 
 view::entry view::iterator::operator*() const {
     if (index_ == no_entry) throw std::out_of_range("tenure: the iterator is past the map's last entry");
+    if (on_disk_) return {load_key(map_, on_disk_->key()), load_value(map_, on_disk_->value())};
     const view mapped = map_.part(index_);
-    return {{map_.type_->entry_part(0).type, mapped.value_ - map_.type_->entry_part(1).native_offset, mapped.host_},
+    return {{map_.type_->entry_part(0).type, mapped.value_ - map_.type_->entry_part(1).native_offset, mapped.host_,
+             mapped.copy_},
             mapped};
 }
 
+view::iterator dynamic_access::make_iterator(const view& map, disk_position at) {
+    view::iterator made(map, at.is_end() ? no_entry : 0);
+    if (!at.is_end()) made.on_disk_ = std::make_shared<const disk_position>(std::move(at));
+    return made;
+}
+
+bool view::iterator::is_at_key_of(const iterator& other) const noexcept {
+    return on_disk_ && other.on_disk_ && *on_disk_ == *other.on_disk_;
+}
+
 view::iterator& view::iterator::step(bool forwards) {
+    if (map_.kind() == kind::disk_map) {
+        disk_position at = on_disk_ ? *on_disk_ : disk_position();
+        forwards ? at.advance(block_of(map_)) : at.retreat(block_of(map_));
+        return *this = dynamic_access::make_iterator(map_, std::move(at));
+    }
     index_ = neighbour(map_.type_->index, block_of(map_), index_, forwards);
     return *this;
 }
@@ -255,6 +296,7 @@ std::size_t view::index() const {
 }
 
 view view::value() const {
+    if (std::string room; kind() == kind::on_disk) return load_value(*this, read_packed(block_of(*this), room));
     if (!is_nullable(kind())) {
         require_kind(*this, {kind::value, kind::variant, kind::enumeration, kind::duration, kind::time_point},
                      "a type that holds one value");
@@ -277,7 +319,7 @@ std::uint32_t view::allocated_bytes() const {
     std::uint32_t size_bytes = 0;
     if (!is_owner(kind())) return size_bytes;
     each_child({*type_->slot, const_cast<std::byte*>(native()), 1}, [&](const block* child, const block_type&) {
-        size_bytes = file_of(*this).stored().size_bytes(child->id);
+        size_bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes_of_child(*this, child), UINT32_MAX));
     });
     return size_bytes;
 }
@@ -289,7 +331,7 @@ census::tally view::footprint() const {
                     [&](const block* child, const block_type& type) {
                         if (type.role == block_role::shared && !shared_targets.insert(child).second) return false;
                         ++total.allocations;
-                        total.bytes += file_of(*this).stored().size_bytes(child->id);
+                        total.bytes += bytes_of_child(*this, child);
                         return true;
                     });
     return total;

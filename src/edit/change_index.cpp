@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "edit/table_editor.hpp"
+#include "packed/table_reader.hpp"
+
 namespace tenure::detail {
 namespace {
 
@@ -35,7 +38,7 @@ void change_index::build() {
     dirty_.clear();
     dirty_children_.clear();
     for (const operation& done : operations_) {
-        if (!done.is_edit()) continue;
+        if (!done.is_visible()) continue;
         edited& host = edited_[done.at.id];
         host.operations.push_back(&done);
         host.has_shifted = host.has_shifted || !done.overwrites();
@@ -59,6 +62,10 @@ std::span<const operation* const> change_index::operations_on(allocation_id id) 
     const auto found = edited_.find(id);
     if (found == edited_.end()) return {};
     return found->second.operations;
+}
+
+void change_index::each_changed_key(allocation_id table, const std::function<void(std::string_view)>& visit) {
+    for (const operation* done : operations_on(table)) each_mentioned_key(entries_before(*done), visit);
 }
 
 std::span<const splice> change_index::splices_of(allocation_id id) {

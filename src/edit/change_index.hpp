@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <tenure/schema.hpp>
 #include <unordered_map>
@@ -25,6 +26,8 @@ public:
     }
 
     [[nodiscard]] std::span<const operation* const> operations_on(allocation_id id);
+    /// Of the table of a `disk_map`. A key may come several times.
+    void each_changed_key(allocation_id table, const std::function<void(std::string_view)>& visit);
     /// Their net effect, in bytes of slots.
     [[nodiscard]] std::span<const splice> splices_of(allocation_id id);
     [[nodiscard]] std::size_t count_before(const block* elements);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "edit/change_index.hpp"
+#include "packed/packed_key.hpp"
 #include "schema/layout.hpp"
 #include "survey/paths.hpp"
 
@@ -17,7 +18,11 @@ public:
             here_ = std::move(pending_.back());
             pending_.pop_back();
             path_.erase(here_.parent_length) += here_.steps;
-            if (list_changes()) push_children();
+            if (stays_on_disk(types_[here_.owner].kind) && here_.id != allocation_id::root) {
+                list_keys();
+            } else if (list_changes()) {
+                push_children();
+            }
         }
         std::ranges::sort(found_);
         found_.erase(std::unique(found_.begin(), found_.end()), found_.end());
@@ -90,6 +95,15 @@ private:
         return true;
     }
 
+    void list_keys() {
+        if (types_[here_.owner].kind != kind::disk_map) return;
+        const type_id key = types_[here_.owner].members[0].type;
+        const key_format format = key_format_of(types_, key);
+        commit_.each_changed_key(here_.id, [&](std::string_view packed) {
+            found_.push_back(path_ + key_step(types_, key, unpacked({packed}, format)));
+        });
+    }
+
     void list_entry(const block_type& map, const std::byte* taken_out) {
         if (!map.index->holds_key(taken_out)) return;
         encode(taken_out);
@@ -127,7 +141,7 @@ private:
                     continue;
                 const allocation_id id = pointer.target();
                 if (!may_lead_to_change(id) || (table_.is_shared(table_[id]) && !entered_.insert(id).second)) continue;
-                pending_.push_back({id, pointer.owner, path_.size(), steps_to(part)});
+                pending_.push_back({id, pointer.declared, path_.size(), steps_to(part)});
             }
         }
     }

@@ -5,7 +5,9 @@
 
 #include <tenure/core/error.hpp>
 #include <tenure/core/map_index.hpp>
+
 #include <unordered_set>
+#include "edit/table_editor.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -366,6 +368,7 @@ void editor::invert(const operation& done) {
             return permute(done.at.id, std::vector(done.more->swaps.rbegin(), done.more->swaps.rend()));
         case operation::of::enlist: return done.out->live ? retire(*done.out, operation::of::retire) : void();
         case operation::of::retire: return enlist(*done.out);
+        case operation::of::entries: return restore_entries(done.at.id, entries_before(done));
         // The operation that needs a dropped value again brings it back to life.
         case operation::of::drop: return;
     }

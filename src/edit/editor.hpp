@@ -13,6 +13,7 @@
 #include "edit/index_upkeep.hpp"
 #include "edit/operation.hpp"
 #include "heap/heap.hpp"
+#include "packed/disk_table.hpp"
 
 namespace tenure::detail {
 
@@ -48,8 +49,17 @@ public:
         std::size_t filter_at = std::size_t{1} << 12;  ///< So many operations of its own start a search for repeats.
     };
 
-    explicit editor(heap& values) noexcept
-        : table_(values.table_), stamps_(values.stamps_), ledger_(values.ledger_), file_name_(values.name_) {}
+    /// `leaf_bytes` is that of the `environment`.
+    editor(heap& values, std::uint32_t leaf_bytes) noexcept
+        : table_(values.table_),
+          stamps_(values.stamps_),
+          ledger_(values.ledger_),
+          file_name_(values.name_),
+          leaf_bytes_(leaf_bytes) {}
+
+    [[nodiscard]] const table& allocations() const noexcept { return table_; }
+    [[nodiscard]] const std::string& file_name() const noexcept { return file_name_; }
+    [[nodiscard]] std::uint32_t leaf_bytes() const noexcept { return leaf_bytes_; }
 
     [[nodiscard]] std::span<const savepoint> savepoints() const noexcept { return savepoints_; }
     void open_savepoint(bool runs_function) { savepoints_.push_back({stamps_.fresh(), position(), runs_function}); }
@@ -86,6 +96,10 @@ public:
     /// For a block of bytes.
     void splice(block*& handle, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
                 std::span<const std::byte> inserted);
+    /// Says that the edits of a `disk_map`'s table have changed these entries, which `before` has as they were.
+    void note_entries(allocation_id table, disk_leaf before);
+    /// As `change_set::forsaken_bytes`.
+    void note_forsaken(std::uint64_t bytes) noexcept { forsaken_bytes_ += bytes; }
     /// Make what a filled cell owns live, and end it. `how` is `retire` or `drop`.
     void enlist(cell& value);
     void retire(cell& value, operation::of how);
@@ -165,6 +179,8 @@ private:
     }
     operation& record(operation change) {
         change.is_outside = is_outside(change.at);
+        change.is_hidden =
+            table_.type_of(change.at.id).part != disk_part::none && change.what != operation::of::entries;
         return operations_.emplace_back(std::move(change));
     }
     void roll_back(const mark& to) noexcept;
@@ -179,6 +195,7 @@ private:
     void overwrite(const site& at, const slot_type& type, incoming values, cell_ref out, bool keep_live);
     void remove(allocation_id id, std::span<const run> runs, cell_ref out, bool keep_live);
     void invert(const operation& done);
+    void restore_entries(allocation_id id, const disk_leaf& before);
     void take_in(operation& change, incoming values, bool host_is_live);
     void let_out(operation& change, const value_span& values, bool keep_live);
     void revive_detached(cell& value);
@@ -197,6 +214,8 @@ private:
     stamps& stamps_;
     ledger& ledger_;
     const std::string& file_name_;
+    const std::uint32_t leaf_bytes_;
+    std::uint64_t forsaken_bytes_ = 0;
     mover mover_{table_, ledger_};
     index_upkeep indexes_{table_, file_name_};
     custody custody_;

@@ -1,5 +1,7 @@
 #include "edit/history.hpp"
 
+#include "edit/table_editor.hpp"
+
 #include <algorithm>
 #include <new>
 
@@ -9,6 +11,7 @@ namespace {
 
 std::size_t bytes_held_by(const operation& one) noexcept {
     std::size_t bytes = (one.in ? one.in->size_bytes() : 0) + (one.out ? one.out->size_bytes() : 0);
+    if (one.what == operation::of::entries) bytes += entries_before(one).changes.size();
     if (one.more)
         bytes += sizeof *one.more + std::span(one.more->runs).size_bytes() + std::span(one.more->swaps).size_bytes();
     return bytes;
@@ -99,7 +102,7 @@ void history::announce(bool edited, std::optional<direction> taken) noexcept {
 }
 
 void history::dispose_old_value(const operation& repeat) {
-    if (!repeat.out) return;
+    if (!repeat.out || !repeat.out->filled) return;
     each_descendant(repeat.out->span(), [this](const block* child, const block_type& type) {
         if (type.role != block_role::shared) editor_.dispose(child->id);
         return type.role != block_role::shared;
@@ -121,7 +124,7 @@ std::size_t history::add_operations(step& to, std::vector<operation>& done, cons
         to.operations.reserve(done.size());
     }
     for (operation& one : done) {
-        if (one.is_outside || (!one.is_edit() && one.out->is_outside)) continue;
+        if (one.is_outside || one.is_hidden || (!one.is_edit() && one.out->is_outside)) continue;
         if (repeats_ && repeats_->is_repeat(one, to.operations)) {
             dispose_old_value(one);
         } else {
@@ -161,6 +164,9 @@ bool history::keep(std::vector<operation>& done, const change_set& changes) noex
     try {
         if (keeps_dormant) {
             keep_dropped(done);
+            for (const operation& one : done) {
+                if (one.is_hidden) dispose_old_value(one);
+            }
             std::size_t added = to != nullptr ? add_operations(*to, done, changes) : 0;
             added += keep_dormant();
             (to != nullptr ? *to : !undo_.empty() ? undo_.back() : redo_.back()).size_bytes += added;

@@ -157,6 +157,7 @@ void mover::reverse(operation& change) noexcept {
         case operation::of::enlist: change.out->live = false; break;
         case operation::of::retire:
         case operation::of::drop: change.out->live = true; break;
+        case operation::of::entries: break;
     }
 }
 

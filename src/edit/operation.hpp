@@ -32,6 +32,7 @@ struct operation {
         enlist,     ///< Made what `out` owns live.
         retire,     ///< Ended what `out` owns.
         drop,       ///< The same, since nothing held it any more. An undo leaves it so.
+        entries,    ///< Changed some entries of a `disk_map`. `out` has a leaf that says how they were.
     };
     struct details {
         std::vector<run> runs;  ///< Of a scattered insert or remove, as indexes while the elements are in.
@@ -42,6 +43,7 @@ struct operation {
     bool in_was_live = false;
     bool is_outside = false;    ///< Of the history's scope.
     bool changes_tags = false;  ///< Whether an overwrite put another alternative anywhere in its values.
+    bool is_hidden = false;     ///< Whether it is within a type on disk, which only a rollback reverses this way.
     site at{};
     std::uint32_t count = 0;
     std::uint64_t old_bits = 0;
@@ -52,9 +54,11 @@ struct operation {
 
     [[nodiscard]] bool overwrites() const noexcept { return what == of::scalar || what == of::overwrite; }
     [[nodiscard]] bool is_plain_insert() const noexcept { return what == of::insert && !in && !more; }
-    /// Whether it changed an allocation. A commit without such an operation is no step, and notifies nobody.
+    /// Whether it changed an allocation.
     [[nodiscard]] bool is_edit() const noexcept { return at.id != allocation_id::none; }
-    [[nodiscard]] bool is_edit_in_scope() const noexcept { return is_edit() && !is_outside; }
+    /// A commit without such an operation is no step, and notifies nobody.
+    [[nodiscard]] bool is_visible() const noexcept { return is_edit() && !is_hidden; }
+    [[nodiscard]] bool is_edit_in_scope() const noexcept { return is_visible() && !is_outside; }
     /// Of an overwrite, in slots.
     [[nodiscard]] std::uint32_t size_bytes() const noexcept {
         return what == of::scalar ? count : count * type->stride;

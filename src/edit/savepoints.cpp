@@ -90,7 +90,7 @@ change_set editor::prepare() {
     // An allocation that came and went never reaches the file, so no record may point at it, even for a moment.
     if (ledger_.prepare()) log_.restate(table_);
     indexes_.prepare(ledger_.created(), ledger_.freed());
-    return {ledger_.created(), log_.edits(), log_.inserted(), ledger_.freed()};
+    return {ledger_.created(), log_.edits(), log_.inserted(), ledger_.freed(), forsaken_bytes_};
 }
 
 void editor::finish(bool keeps_dormant) noexcept {
@@ -105,6 +105,7 @@ void editor::finish(bool keeps_dormant) noexcept {
         if (!keeps_dormant || table_[id].is_outside) ledger_.dispose(id);
     });
     ledger_.finish();
+    forsaken_bytes_ = 0;
     has_replaced_scope_ = false;
 }
 

@@ -39,6 +39,8 @@ public:
     [[nodiscard]] std::uint32_t size_bytes(allocation_id id) const noexcept override;
     void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept override;
     void prefetch(std::span<const allocation_id> ids) const noexcept override { table_.prefetch(ids); }
+    [[nodiscard]] bool may_have_segments() const noexcept override { return table_.may_have_segments(); }
+    [[nodiscard]] segment_ref segment_of(allocation_id id) const override { return table_.segment_of(id); }
 
 private:
     /// The entries of one map that the file lacks. Each call is logarithmic.

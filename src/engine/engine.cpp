@@ -5,11 +5,15 @@
 
 #include <tenure/core/error.hpp>
 
+#include "io/environment.hpp"
+
 namespace tenure::detail {
 
 engine::engine(std::unique_ptr<journal>& log, const options& settings, std::shared_ptr<const schema>& types)
     : types_(std::move(types)),
       heap_(log ? log->name() : "(in memory)", settings.debug_heap),
+      editor_(heap_, environment::of(settings).leaf_bytes),
+      folder_(heap_.allocations(), environment::of(settings).idle_change_bytes),
       store_(heap_, std::move(log), settings) {}
 
 // It delegates, so that the destructor runs if the rest throws.
@@ -105,6 +109,7 @@ void engine::sync() {
 void engine::compact() {
     const call compacting(*this);
     require_idle("compact");
+    repack_tables();
     store_.compact();
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <tenure/core/hold.hpp>
 
+#include "edit/folder.hpp"
 #include "edit/history.hpp"
 #include "engine/anchor.hpp"
 #include "engine/following.hpp"
@@ -151,6 +152,9 @@ public:
         return in_transaction() && !forbids_edits_ && editor_.continue_append(elements, value);
     }
 
+    /// After an edit of a `disk_map` has been made: its commit is to be followed by a share of folding.
+    void owe_folds(std::uint32_t count) noexcept { owed_folds_ += count; }
+
     /// The `detached` that held this cell is gone, so its value is freed: now, or when the running call ends.
     void drop(cell& value) noexcept;
     /// Frees a detached value now, unless a rollback or an undo may need it. Returns whether it did.
@@ -201,6 +205,13 @@ private:
 
     void notify(std::uint64_t first_stamp, std::span<const operation> done) noexcept;
 
+    // In disk_maps.cpp.
+    void fold_owed() noexcept;
+    /// Leaves no `disk_map` with a change that is not folded.
+    void repack_tables();
+    template <class Fold>
+    void commit_folds(Fold fold);
+
     // In following.cpp.
     void start_following(first_commit& first);
     void require_to_follow() const;
@@ -229,7 +240,8 @@ private:
     process_mark process_;
     anchor* anchor_ = nullptr;
     heap heap_;
-    editor editor_{heap_};
+    editor editor_;
+    folder folder_;
     history history_{editor_, heap_.allocations()};
     store store_;
     observers observers_;
@@ -238,6 +250,7 @@ private:
     std::atomic<unsigned> calls_ = 0;
     bool freeing_dropped_ = false;
     bool forbids_edits_ = false;
+    std::uint64_t owed_folds_ = 0;
 
     std::unique_ptr<following> following_;
     options turn_settings_;

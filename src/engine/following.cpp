@@ -28,7 +28,8 @@ void engine::start_following(first_commit& first) {
     following_->commits.end_commit();
     static_cast<void>(following_->commits.gather(nullptr));
     const call naming(*this);
-    mirror_commits([this] { return following_->copy.apply(following_->commits); });
+    mirror_commits(
+        [this] { return following_->copy.apply(following_->commits, store_.following()->segments()->named()); });
     following_->commits.clear();
 }
 
@@ -42,6 +43,7 @@ bool engine::mirror_commits(const std::function<bool()>& update) {
     mirror& copy = following_->copy;
     editor_.open_savepoint(false);
     editor_.begin_mirroring();
+    copy.list_keys(observers_.any());
     const std::uint64_t first_stamp = editor_.savepoints().front().stamp;
     bool has_changed = false;
     std::optional<boundary::sides> new_sides;
@@ -109,7 +111,8 @@ bool engine::refresh() {
         history_.clear();
         try {
             if (found == news::commits && following_->is_exact) {
-                return mirror_commits([&] { return following_->copy.apply(commits); });
+                return mirror_commits(
+                    [&] { return following_->copy.apply(commits, store_.following()->segments()->named()); });
             }
         } catch (const error&) {
             // Either reloading can follow them, or it names the cause.
@@ -120,6 +123,7 @@ bool engine::refresh() {
     try {
         const bool has_changed = catch_up();
         commits.clear();
+        store_.following()->release_segments();
         return has_changed;
     } catch (...) {
         commits.clear();

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <tenure/core/error.hpp>
 
 #include "heap/heap.hpp"
+#include "packed/table_image.hpp"
 #include "schema/layout.hpp"
 
 namespace tenure::detail {
@@ -52,6 +54,23 @@ void native_values::write_converted(std::size_t function, const std::byte* from,
     write(step.run(old.get()), *step.to->type, to, into);
 }
 
+std::shared_ptr<program_values> native_values::lasting_copy() const {
+    struct owner {
+        owner(const described* program, std::span<const migration_step* const> given, std::string name)
+            : types(program != nullptr ? std::optional(*program) : std::nullopt), file_name(std::move(name)) {
+            for (const migration_step* step : given) conversions.push_back(&steps.emplace_back(*step));
+            values.emplace(types ? &*types : nullptr, conversions, file_name);
+        }
+        std::optional<described> types;
+        std::string file_name;
+        std::deque<migration_step> steps;
+        std::vector<const migration_step*> conversions;
+        std::optional<native_values> values;
+    };
+    const auto made = std::make_shared<owner>(types_, conversions_, file_name_);
+    return {made, &*made->values};
+}
+
 block* native_values::target_for(const std::byte* pointer, const block_type& type) {
     const auto id = load_little<allocation_id>(pointer);
     block*& target = decoded_[{id, &type}];
@@ -63,6 +82,7 @@ block* native_values::target_for(const std::byte* pointer, const block_type& typ
 }
 
 block* native_values::claim(const std::byte* pointer, const block_type& type) {
+    if (type.part == disk_part::segment) return start(segment_at(source_->state(), pointer));
     if (type.role != block_role::shared)
         return start(copy_of(source_->original(load_little<allocation_id>(pointer))), type);
     block* target = target_for(pointer, type);
@@ -120,6 +140,10 @@ void native_values::write(block* root, const block_type& type, std::byte* slot, 
     }
     encode_slots(value.type, value.first, 1, slot);
     for (const auto& [elements, of] : added) {
+        if (of->part == disk_part::segment) {
+            into.put_segment(elements->id, segment_in(elements));
+            continue;
+        }
         unique_bytes slots = zero_bytes(std::size_t{elements->count} * of->element->stride);
         encode_slots(*of->element, element_at(elements, *of->memory, 0), elements->count, bytes_of(slots.get()));
         into.replace(elements->id, std::move(slots));

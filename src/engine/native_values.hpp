@@ -28,6 +28,7 @@ public:
     void write_default(type_id record, std::byte* slot, image_edit& into) override;
     [[nodiscard]] std::vector<image> rival_defaults(type_id record) const override;
     void write_converted(std::size_t function, const std::byte* from, std::byte* to, image_edit& into) override;
+    [[nodiscard]] std::shared_ptr<program_values> lasting_copy() const override;
 
 private:
     /// A shared target that is in the image. It is held by one reference, so that its address stays its own.

@@ -143,6 +143,15 @@ first_commit upgraded(heap& into, image state, const expected_root& root, const 
     return first;
 }
 
+/// Whatever a value on disk would lose is found before anything is written.
+void try_conversions(const table& allocations, const std::vector<allocation_id>& rewritten) {
+    std::string room;
+    for (const allocation_id id : rewritten) {
+        const segment_ref content = allocations.find_live(id) != nullptr ? allocations.segment_of(id) : nullptr;
+        if (content && content->source->may_refuse()) static_cast<void>(content->read(room));
+    }
+}
+
 first_commit fill(heap& into, image state, const expected_root& root, std::span<const migration_step* const> steps,
                   const options& settings) {
     const std::vector<std::byte> encoded = encode_schema(*root.types);
@@ -159,6 +168,8 @@ first_commit fill(heap& into, image state, const expected_root& root, std::span<
         if (settings.upgrade == upgrade::refuse)
             refuse_upgrade(schema_in(state, into.name()), *root.types, into.name());
         first_commit first = upgraded(into, std::move(state), root, means_of(steps, settings));
+        if (!settings.read_only && into.allocations().may_have_segments())
+            try_conversions(into.allocations(), first.rewritten);
         first.is_deferred = root.defers_upgrade && !settings.take_turns;
         first.needs_backup = settings.upgrade == upgrade::keep_backup;
         return first;

@@ -5,6 +5,7 @@
 namespace tenure::detail {
 
 void store::start_writing() {
+    journal_->on_placed([this](named_segment& copy) { heap_.replace_segment(copy); });
     journal_->start_writing(thinned_);
     if (backup_name_.empty()) return;
     std::filesystem::path target = backup_name_;

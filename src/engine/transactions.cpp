@@ -90,10 +90,11 @@ void engine::commit_transaction(std::optional<history::direction> taken) {
     editor_.finish(history_.is_on() && history_.keep(done, changes));
     // A callback may have dropped a detached value.
     free_dropped();
+    if (owed_folds_ != 0) fold_owed();
 }
 
 void engine::notify(std::uint64_t first_stamp, std::span<const operation> done) noexcept {
-    if (!observers_.any() || std::ranges::none_of(done, &operation::is_edit)) return;
+    if (!observers_.any() || std::ranges::none_of(done, &operation::is_visible)) return;
     change_index index(anchor_, heap_.allocations(), *types_, first_stamp, done);
     observers_.notify(index);
 }
@@ -207,6 +208,7 @@ bool engine::take_step(history::direction way) {
         roll_back_to(0);
         throw;
     }
+    if (folder_.is_due()) owe_folds(1);
     commit_transaction(way);
     return true;
 }

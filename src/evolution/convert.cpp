@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "evolution/convert_disk.hpp"
 #include "evolution/numbers.hpp"
-#include "evolution/plan.hpp"
 #include "schema/encoding.hpp"
 #include "schema/keys.hpp"
 #include "schema/layout.hpp"
@@ -58,37 +58,40 @@ bool have_same_field(const schema& types, const member& field, const image& one,
     return same;
 }
 
-class converter {
+class converter final : public slot_converter {
 public:
-    converter(image& state, const schema& stored, const schema& expected, const plan& comparison, bool has_functions,
-              program_values* program, std::string_view file_name)
-        : state_(state),
-          edit_(state, has_functions),
+    converter(image& state, const std::shared_ptr<conversion_means>& means, program_values* program)
+        : means_(means),
+          state_(state),
+          edit_(state, !means->rules.conversions.empty()),
           source_(state),
-          stored_(stored),
-          expected_(expected),
-          plan_(comparison),
-          conversions_(comparison.conversions()),
+          stored_(means->stored),
+          expected_(means->expected),
+          plan_(means->comparison),
+          conversions_(plan_.conversions()),
           program_(program),
-          file_name_(file_name),
+          file_name_(means->file_name),
           copy_plans_(conversions_.size()) {}
 
     std::vector<allocation_id> run() && {
         if (has_weak(stored_))
             edit_.changed = zero_expired(survey(stored_, state_, refusing_faults(std::string(file_name_))), state_);
         convert_root();
-        while (!pending_.empty()) {
-            const auto [id, index] = pending_.back();
-            pending_.pop_back();
-            convert_allocation(id, index);
-        }
+        convert_pending(0);
         refuse_losses();
         if (has_run_function_ || has_weak(expected_)) check_pointers();
         edit_.replace(allocation_id::schema, copy_of(encode_schema(expected_)));
         return std::move(edit_.changed);
     }
 
-private:
+    image_edit& edit() noexcept override { return edit_; }
+    void convert_whole(std::size_t index, const std::byte* from, std::byte* to) override {
+        const std::size_t earlier = pending_.size();
+        convert_slot(index, from, to);
+        convert_pending(earlier);
+    }
+    void lose(std::size_t index, std::string cause) override { losses_.try_emplace(index, std::move(cause)); }
+
     void refuse_losses() const {
         std::vector<schema_difference> refused;
         refused.reserve(in_use_.size() + losses_.size());
@@ -96,6 +99,15 @@ private:
         for (const auto& [index, cause] : losses_)
             refused.push_back(plan_.describe(index, cause + "; " + migration_remedy, false));
         if (!refused.empty()) throw_mismatch(refused, file_name_);
+    }
+
+private:
+    void convert_pending(std::size_t left) {
+        while (pending_.size() > left) {
+            const auto [id, index] = pending_.back();
+            pending_.pop_back();
+            convert_allocation(id, index);
+        }
     }
 
     // Neither a weak slot nor a function has a say in what its targets become.
@@ -225,6 +237,7 @@ private:
                 losses_.try_emplace(index, "a stored value is empty");
                 return;
             case method::name: return convert_slot(self.parts[0].conversion, from, to);
+            case method::disk: return convert_disk_slot(means_, program_, *this, index, from, to);
             case method::function:
                 has_run_function_ = true;
                 return program_->write_converted(self.function, from, to, edit_);
@@ -341,6 +354,7 @@ private:
             losses_[index] = "the stored value " + number_text(type, slot) + " would not be kept";
     }
 
+    const std::shared_ptr<conversion_means>& means_;
     image& state_;
     image_edit edit_;
     const image_source source_;
@@ -365,16 +379,26 @@ private:
 
 std::vector<allocation_id> convert(image& state, const schema& stored, const schema& expected, const extra_rules& rules,
                                    program_values* program, std::string_view file_name) {
-    std::optional<plan> comparison;
+    std::shared_ptr<conversion_means> means;
     try {
-        comparison.emplace(stored, expected, rules);
+        means = std::make_shared<conversion_means>(stored, expected, rules, file_name);
     } catch (const error& refusal) {
         throw error(refusal.code(), file_name, refusal.cause());
     }
-    if (!std::ranges::all_of(comparison->differences(), &schema_difference::automatic)) {
-        throw_mismatch(comparison->differences(), file_name);
+    if (!std::ranges::all_of(means->comparison.differences(), &schema_difference::automatic)) {
+        throw_mismatch(means->comparison.differences(), file_name);
     }
-    return converter(state, stored, expected, *comparison, !rules.conversions.empty(), program, file_name).run();
+    return converter(state, means, program).run();
+}
+
+void with_scratch_converter(const std::shared_ptr<conversion_means>& means,
+                            const std::function<void(slot_converter&)>& work) {
+    const std::lock_guard lock(means->running_program);
+    image scratch;
+    scratch.trust_below(UINT32_MAX);
+    converter on_scratch(scratch, means, means->lasting_program.get());
+    work(on_scratch);
+    on_scratch.refuse_losses();
 }
 
 }  // namespace tenure::detail

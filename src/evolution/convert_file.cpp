@@ -18,7 +18,7 @@ namespace {
 
 using namespace detail;
 
-bool is_repeated(kind of) { return of == kind::vector || of == kind::array || is_map(of); }
+bool is_repeated(kind of) { return of == kind::vector || of == kind::array || has_keys(of); }
 
 /// Follows the steps of pointers through the stored types. A field answers to its old name and to its new one.
 class field_finder {
@@ -56,7 +56,8 @@ private:
     }
 
     [[nodiscard]] type_id past_holders(type_id type) const {
-        for (std::size_t left = types_.size(); left != 0 && is_nullable(types_[type].kind); --left) {
+        for (std::size_t left = types_.size(); left != 0; --left) {
+            if (!is_nullable(types_[type].kind) && types_[type].kind != kind::on_disk) break;
             type = types_[type].members[0].type;
         }
         return type;
@@ -64,7 +65,7 @@ private:
 
     [[nodiscard]] std::optional<std::size_t> part_of(type_id type, std::string_view step) const {
         const descriptor& whole = types_[type];
-        if (is_map(whole.kind) && step == "/(key)") return 0;
+        if (has_keys(whole.kind) && step == "/(key)") return 0;
         if (is_repeated(whole.kind)) return step == "/*" ? std::optional(whole.members.size() - 1) : std::nullopt;
         for (std::size_t at = 0; at != whole.members.size(); ++at) {
             const std::string name = whole.kind == kind::record    ? whole.members[at].name

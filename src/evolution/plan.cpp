@@ -24,7 +24,7 @@ bool is_named_proxy(const descriptor& type) { return type.members.size() == 1 &&
 
 int optional_depth(const schema& types, type_id type) {
     const bool is_optional = types[type].kind == kind::optional;
-    if (!is_optional && !is_named_proxy(types[type])) return 0;
+    if (!is_optional && !is_named_proxy(types[type]) && types[type].kind != kind::on_disk) return 0;
     return int{is_optional} + optional_depth(types, types[type].members[0].type);
 }
 
@@ -185,15 +185,18 @@ void plan::compare(std::size_t index) {
     }
     if (rules_.unwraps_optionals && from.kind == kind::optional &&
         optional_depth(stored_, stored) > optional_depth(expected_, expected)) {
-        note(index, "converted if no stored value is empty");
-        conversions_[index].how = method::unwrap;
-        const std::size_t linked = link(index, from.members[0].type, expected, "");
-        return conversions_[index].parts.push_back({0, 0, linked});
+        return compare_unwrapped(index, method::unwrap, "converted if no stored value is empty");
+    }
+    if (from.kind != kind::on_disk && to.kind == kind::on_disk) {
+        return compare_wrapped(index, method::disk, "each stored value is kept on disk");
+    }
+    if (from.kind == kind::on_disk && to.kind != kind::on_disk) {
+        return compare_unwrapped(index, method::disk, "each stored value is kept in memory");
     }
     if (is_numeric(from.kind) && is_numeric(to.kind)) return compare_numbers(index);
-    if (is_map(from.kind) && is_map(to.kind)) {
+    if (has_keys(from.kind) && has_keys(to.kind)) {
         if (from.kind != to.kind) note(index, "the entries are kept");
-        return compare_in_order(index, method::pointer);
+        return compare_in_order(index, is_map(from.kind) && is_map(to.kind) ? method::pointer : method::disk);
     }
     if (from.kind != to.kind || from.length != to.length) return refuse(index);
     switch (from.kind) {
@@ -209,6 +212,7 @@ void plan::compare(std::size_t index) {
         case kind::box:
         case kind::shared:
         case kind::weak: return compare_in_order(index, method::pointer);
+        case kind::on_disk: return compare_in_order(index, method::disk);
         // Equal types of these kinds are copied, and the rest were compared above.
         case kind::unit:
         case kind::boolean:
@@ -220,7 +224,8 @@ void plan::compare(std::size_t index) {
         case kind::floating:
         case kind::integer:
         case kind::map:
-        case kind::sorted_map: return;
+        case kind::sorted_map:
+        case kind::disk_map: return;
     }
 }
 
@@ -229,6 +234,14 @@ void plan::compare_wrapped(std::size_t index, method how, std::string remedy) {
     conversions_[index].how = how;
     const type_id inner = expected_[conversions_[index].expected].members[0].type;
     const std::size_t linked = link(index, conversions_[index].stored, inner, "");
+    conversions_[index].parts.push_back({0, 0, linked});
+}
+
+void plan::compare_unwrapped(std::size_t index, method how, std::string remedy) {
+    note(index, std::move(remedy));
+    conversions_[index].how = how;
+    const type_id inner = stored_[conversions_[index].stored].members[0].type;
+    const std::size_t linked = link(index, inner, conversions_[index].expected, "");
     conversions_[index].parts.push_back({0, 0, linked});
 }
 
@@ -386,7 +399,7 @@ void plan::compare_in_order(std::size_t index, method how) {
         std::string step;
         if (from.kind == kind::tuple) step = '/' + std::to_string(position);
         if (from.kind == kind::array || from.kind == kind::vector) step = "/*";
-        if (is_map(from.kind)) step = position == 0 ? "/(key)" : "/*";
+        if (has_keys(from.kind)) step = position == 0 ? "/(key)" : "/*";
         add_part(index, position, position, std::move(step));
     }
 }

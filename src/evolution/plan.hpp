@@ -26,6 +26,7 @@ struct conversion {
         unwrap,       ///< The one part, out of an optional.
         name,         ///< The one part, into the record that names a `stored_as` type.
         pointer,      ///< The same id; `parts` convert each slot or entry of its allocation.
+        disk,         ///< `parts` convert each value, or key and value, from a segment or into one.
         function,     ///< Through one of the program's conversions.
         refuse,
     };
@@ -90,6 +91,7 @@ private:
 
     void compare(std::size_t index);
     void compare_wrapped(std::size_t index, conversion::method how, std::string remedy);
+    void compare_unwrapped(std::size_t index, conversion::method how, std::string remedy);
     void compare_numbers(std::size_t index);
     void compare_enumerations(std::size_t index);
     void compare_records(std::size_t index);

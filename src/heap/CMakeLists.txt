@@ -1,2 +1,2 @@
 target_sources(tenure PRIVATE cycles.cpp decoder.cpp heap.cpp ledger.cpp ledger_walks.cpp loans.cpp quarantine.cpp
-                              stamps.cpp table.cpp)
+                              stamps.cpp table.cpp unpacker.cpp)

@@ -4,6 +4,7 @@
 
 #include <tenure/core/error.hpp>
 
+#include "packed/disk_table.hpp"
 #include "survey/survey.hpp"
 
 namespace tenure::detail {
@@ -47,6 +48,11 @@ block* decoder::start(unique_bytes slots, const block_type& type, allocation_id 
     }
     pending_.push_back({elements, &type, std::move(slots)});
     return elements;
+}
+
+block* decoder::start(segment_ref content) {
+    segment_handle made = handle_to(std::move(content));
+    return std::exchange(access::block_of(made), nullptr);
 }
 
 void decoder::fill_pending() {
@@ -131,7 +137,10 @@ public:
         const std::uint32_t count = stride == 1 ? (*found)->count : (*found)->count / stride;
         const bool holds_one = type.role == block_role::single || type.role == block_role::shared;
         if (count == 0 || count * stride != (*found)->count || (holds_one && count != 1)) refuse(nullptr);
-        block* elements = start(std::move(*found), type, id);
+        const segment_ref* content = state_.segments.find(id);
+        if ((content != nullptr) != (type.part == disk_part::segment)) refuse(nullptr);
+        block* elements = content != nullptr ? start(*content) : start(std::move(*found), type, id);
+        found->reset();
         try {
             // The census counts now what is filled in later.
             table_.count_elements(ledger_.install(id, elements, type, parent), count - elements->count);

@@ -25,6 +25,8 @@ protected:
     ~decoder();
     /// The caller owns the block at once.
     block* start(unique_bytes slots, const block_type& type, allocation_id id = allocation_id::none);
+    /// In place of that, for an allocation that names a segment. Null for a null one.
+    static block* start(segment_ref content);
     /// The block that `start` will use for this shared target, if it comes to that. Until then it is expired.
     block* promise(allocation_id id, const block_type& type);
 

@@ -41,7 +41,7 @@ void heap::clear() noexcept {
 
 image heap::encoded() const {
     image state;
-    for (const allocation_id id : table_.live_ids()) state[id] = table_.encoded(id);
+    for (const allocation_id id : table_.live_ids()) table_.add_to(state, id);
     return state;
 }
 

@@ -31,6 +31,7 @@ public:
     /// Takes a plain value as the root. It owns the block even if this throws.
     void plant(block* root, const block_type& type);
     void add_schema(unique_bytes encoded);
+    void replace_segment(named_segment& copy) noexcept { table_.replace_segment(copy.id, std::move(copy.content)); }
     void rename(std::string name) noexcept { name_ = std::move(name); }
     /// Destroys the values.
     void clear() noexcept;

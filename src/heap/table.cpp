@@ -5,6 +5,7 @@
 
 #include "heap/ownership.hpp"
 #include "heap/slot_parts.hpp"
+#include "packed/disk_table.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -71,6 +72,7 @@ std::uint16_t table::number_of(const block_type& type) {
     if (found == type_numbers_.end()) {
         const auto number = static_cast<std::uint16_t>(types_.size());
         types_.push_back({&type, &names_.emplace_back(type.name(type)), {}});
+        has_met_segments_ = has_met_segments_ || type.part == disk_part::segment;
         found = type_numbers_.emplace(&type, number).first;
     }
     return recent = found->second;
@@ -102,6 +104,7 @@ entry* table::add(allocation_id id, block* elements, const block_type& type) {
     }
     entry* added = &(entries_[id] = {.elements = elements, .type = number, .state = life::dormant});
     elements->id = id;
+    if (type.part == disk_part::changes) id_limit_ = std::max(id_limit_, static_cast<std::uint32_t>(id) + 1);
     return added;
 }
 
@@ -121,6 +124,7 @@ void table::renumber(allocation_id from, allocation_id to) {
     if (is_listed_when_free(to)) unlist(to);
     moved = (*this)[from];
     moved.elements->id = to;
+    id_limit_ = std::max(id_limit_, static_cast<std::uint32_t>(to) + 1);
     (*this)[from].state = life::dormant;
     remove(from);
     if (!moved.is_live()) return;
@@ -157,7 +161,8 @@ void table::locate(const entry& host, std::span<const allocation_id> children) c
 
 void table::set_live(entry& known, bool live) noexcept {
     known_type& type = types_[known.type];
-    const std::uint64_t bytes = std::uint64_t{known.elements->count} * type.type->element->stride;
+    const std::uint64_t bytes =
+        std::uint64_t{known.elements->count} * type.type->element->stride + segment_bytes(known);
     assert(known.state != life::free && live != known.is_live());
     known.state = known.is_in_file() ? (live ? life::stored : life::ending) : (live ? life::fresh : life::dormant);
     if (type.type->role == block_role::shared) {
@@ -176,6 +181,25 @@ void table::set_live(entry& known, bool live) noexcept {
 void table::count_elements(const entry& known, std::int64_t added) noexcept {
     known_type& type = types_[known.type];
     if (known.is_live()) type.live.bytes += static_cast<std::uint64_t>(added * type.type->element->stride);
+}
+
+std::uint32_t table::segment_bytes(const entry& known) const noexcept {
+    return type_of(known).part == disk_part::segment ? segment_in(known.elements)->place.size_bytes : 0;
+}
+
+segment_ref table::segment_of(allocation_id id) const {
+    return type_of(id).part == disk_part::segment ? segment_in((*this)[id].elements) : nullptr;
+}
+
+void table::replace_segment(allocation_id id, segment_ref content) noexcept {
+    const entry& known = (*this)[id];
+    types_[known.type].live.bytes += std::uint64_t{content->place.size_bytes} - segment_bytes(known);
+    *elements_in<segment_ref>(known.elements) = std::move(content);
+}
+
+std::uint64_t table::live_bytes_of(const block_type& type) const noexcept {
+    const auto found = type_numbers_.find(&type);
+    return found == type_numbers_.end() ? 0 : types_[found->second].live.bytes;
 }
 
 tenure::census table::census() const {
@@ -219,6 +243,11 @@ unique_bytes table::encoded(allocation_id id) const {
     unique_bytes slots(allocate_bytes(size_bytes(id), size_bytes(id)));
     read(id, 0, {bytes_of(slots.get()), slots->count});
     return slots;
+}
+
+void table::add_to(image& state, allocation_id id) const {
+    state[id] = encoded(id);
+    if (segment_ref content = segment_of(id)) state.segments[id] = std::move(content);
 }
 
 void table::prefetch(std::span<const allocation_id> ids) const noexcept {

@@ -12,6 +12,7 @@
 
 #include "core/id_table.hpp"
 #include "journal/change_set.hpp"
+#include "memory/image.hpp"
 
 namespace tenure::detail {
 
@@ -125,6 +126,14 @@ public:
     /// These keep the census: every change of liveness or length goes through them.
     void set_live(entry& known, bool live) noexcept;
     void count_elements(const entry& known, std::int64_t added) noexcept;
+    /// Has a live allocation name another copy of its segment.
+    void replace_segment(allocation_id id, segment_ref content) noexcept;
+    /// Of the live allocations of one type, as the census counts them.
+    [[nodiscard]] std::uint64_t live_bytes_of(const block_type& type) const noexcept;
+    /// Of the segment that it names, or 0.
+    [[nodiscard]] std::uint32_t segment_bytes(const entry& known) const noexcept;
+    /// Above the ids of all changes of leaves.
+    [[nodiscard]] std::uint32_t id_limit() const noexcept { return id_limit_; }
     /// It leaves out the schema, whose type has no name.
     [[nodiscard]] tenure::census census() const;
 
@@ -132,8 +141,11 @@ public:
     void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept override;
     void prefetch(std::span<const allocation_id> ids) const noexcept override;
 
+    [[nodiscard]] bool may_have_segments() const noexcept override { return has_met_segments_; }
+    [[nodiscard]] segment_ref segment_of(allocation_id id) const override;
     /// All of an allocation, as the file has it.
     [[nodiscard]] unique_bytes encoded(allocation_id id) const;
+    void add_to(image& state, allocation_id id) const;
 
     /// Forgets every entry, and none of the names.
     void clear() noexcept;
@@ -152,7 +164,9 @@ private:
     id_table<entry> entries_;
     allocation_id first_free_ = allocation_id::none;
     std::uint32_t next_unused_ = static_cast<std::uint32_t>(allocation_id::root) + 1;
+    std::uint32_t id_limit_ = 0;
     bool reuse_ids_;
+    bool has_met_segments_ = false;
 
     std::vector<known_type> types_;
     std::deque<std::string> names_;

@@ -13,6 +13,7 @@
 #include <string>
 #include <tenure/core/reports.hpp>
 #include <utility>
+#include <vector>
 
 namespace tenure::detail {
 
@@ -32,6 +33,10 @@ struct file_identity {
 struct lock_terms {
     std::chrono::steady_clock::time_point deadline{};  ///< It is tried at least once.
     bool takes_turns = false;                          ///< Whether others are told that it will be given up on request.
+};
+
+struct position_range {
+    std::uint64_t first = 0, end = 0;
 };
 
 /// One open file. Failures throw `errc::disk_full` or `errc::io`. Several threads may call it at once.
@@ -82,6 +87,11 @@ public:
 
     /// The lowest position of any `log_pin`, through this file or another, or `no_pin`.
     [[nodiscard]] std::uint64_t lowest_pin() noexcept;
+
+    /// A *mark* tells writers that the segments of the state at one position of the log are still being read.
+    virtual void set_mark(std::uint64_t position, bool is_set) = 0;
+    /// Those of other files, ascending. If the system does not say, all positions.
+    [[nodiscard]] virtual std::vector<position_range> marks_of_others() = 0;
 
 private:
     friend class log_pin;

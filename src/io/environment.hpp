@@ -8,6 +8,8 @@
 
 namespace tenure::detail {
 
+inline constexpr std::uint32_t default_leaf_bytes = 8 << 10;
+
 /// What a file runs on, and the sizes that its writer works in. Only tests depart from the defaults.
 /// It is copied at opening. A file written in one environment opens in any other.
 struct environment {
@@ -23,6 +25,8 @@ struct environment {
     std::uint32_t idle_garbage_bytes = 2 << 20;  ///< Less garbage than this is not worth cleaning.
     std::uint32_t backlog_bytes = 10 << 20;      ///< How much cleaned space may await a sync before the writer waits.
     std::uint32_t copy_window_bytes = 4 << 20;   ///< A backup has this much in memory at a time, or a sixteenth.
+    std::uint32_t leaf_bytes = default_leaf_bytes;  ///< What a `disk_map` aims to put in one segment.
+    std::uint32_t idle_change_bytes = 8 << 20;      ///< So many recent changes of `disk_map`s are not worth folding.
 
     /// Sizes so small that a few commits span extents, cut allocations into pieces, clean and reuse space.
     static environment tiny() {
@@ -33,7 +37,9 @@ struct environment {
                 .cleaning_step_bytes = 32,
                 .idle_garbage_bytes = 256,
                 .backlog_bytes = 64 << 10,
-                .copy_window_bytes = 512};
+                .copy_window_bytes = 512,
+                .leaf_bytes = 256,
+                .idle_change_bytes = 64};
     }
 
     static environment of(const options& settings) {

@@ -40,6 +40,8 @@ public:
     void unlock() noexcept override {}
     bool is_lock_wanted() noexcept override { return false; }
     tenure::writer_kind other_writer() override { return writer_kind::none; }
+    void set_mark(std::uint64_t, bool) override {}
+    std::vector<position_range> marks_of_others() override { return {}; }
 
 private:
     void show_pin(std::uint64_t) override {}

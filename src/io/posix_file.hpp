@@ -34,6 +34,8 @@ public:
     void unlock() noexcept override;
     bool is_lock_wanted() noexcept override;
     tenure::writer_kind other_writer() override;
+    void set_mark(std::uint64_t position, bool is_set) override;
+    std::vector<position_range> marks_of_others() override;
 
 private:
     void show_pin(std::uint64_t position) override;

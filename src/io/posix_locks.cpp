@@ -20,6 +20,7 @@ constexpr off_t turns_byte = queue_end - (off_t{1} << 40);
 constexpr off_t queue_start = turns_byte + 2;
 /// The system joins adjacent locks of one file, so a byte is left out on either side of `turns_byte`.
 constexpr off_t pins_end = turns_byte - 1;
+constexpr off_t first_mark_byte = queue_end, marks_end = std::numeric_limits<off_t>::max();
 
 constexpr std::chrono::nanoseconds shortest_pause = 100us, longest_pause = 2ms;
 /// A waiter that lets the lock lie free for so long has been stopped, and is passed over.
@@ -112,7 +113,7 @@ void posix_file::unlock() noexcept {
     set_lock(file_.number(), F_UNLCK, turns_byte, turns_byte + 1);
 }
 
-void posix_file::drop_locks() noexcept { set_lock(file_.number(), F_UNLCK, writer_byte, queue_end); }
+void posix_file::drop_locks() noexcept { set_lock(file_.number(), F_UNLCK, writer_byte, marks_end); }
 
 bool posix_file::is_lock_wanted() noexcept { return find_lock(file_.number(), queue_start, queue_end).has_value(); }
 
@@ -123,6 +124,29 @@ tenure::writer_kind posix_file::other_writer() {
         if (find_lock(file_.number(), turns_byte, turns_byte + 1)) return writer_kind::takes_turns;
     }
     return writer_kind::exclusive;
+}
+
+void posix_file::set_mark(std::uint64_t position, bool is_set) {
+    const off_t byte = first_mark_byte + std::min(static_cast<off_t>(position), marks_end - first_mark_byte - 1);
+    if (!set_lock(file_.number(), is_set ? F_RDLCK : F_UNLCK, byte, byte + 1)) fail("lock", errno);
+}
+
+std::vector<position_range> posix_file::marks_of_others() {
+    std::vector<position_range> marks;
+    // The system names any one lock in the way, so ask again on either side of it.
+    for (std::vector<std::pair<off_t, off_t>> open{{first_mark_byte, marks_end}}; !open.empty();) {
+        const auto [start, end] = open.back();
+        open.pop_back();
+        const auto found = find_lock(file_.number(), start, end);
+        if (!found) continue;
+        const off_t first = std::max(found->l_start, start);
+        const off_t last = found->l_len == 0 ? end : found->l_start + std::min(found->l_len, end - found->l_start);
+        marks.push_back(
+            {static_cast<std::uint64_t>(first - first_mark_byte), static_cast<std::uint64_t>(last - first_mark_byte)});
+        open.insert(open.end(), {{start, first}, {last, end}});
+    }
+    std::ranges::sort(marks, {}, &position_range::first);
+    return marks;
 }
 
 void posix_file::show_pin(std::uint64_t position) {

@@ -43,6 +43,16 @@ void batch::sort_by_id() {
     }
 }
 
+std::vector<segment_register::naming> batch::namings(const segment_table& named) const {
+    std::vector<segment_register::naming> found;
+    for (const record& one : records_) {
+        const bool goes_on = !found.empty() && found.back().id == one.id;
+        if (one.kind == record_kind::segment || goes_on || named.find(one.id) != nullptr)
+            found.push_back({one.id, one.place()});
+    }
+    return found;
+}
+
 void batch::clear() noexcept {
     reset(bytes_);
     reset(extents_);

@@ -4,6 +4,7 @@
 
 #include "journal/piece_table.hpp"
 #include "log/log_tail.hpp"
+#include "log/segment_register.hpp"
 
 namespace tenure::detail {
 
@@ -14,6 +15,8 @@ public:
     void end_commit() noexcept override { whole_bytes_ = bytes_.size(); }
     /// After the last `add`. It tells `pieces`, unless that is null, of each record. False if one is impossible.
     [[nodiscard]] bool gather(piece_table* pieces);
+    /// After that: what its records do to the segments that are `named` before it.
+    [[nodiscard]] std::vector<segment_register::naming> namings(const segment_table& named) const;
     void clear() noexcept;
 
     [[nodiscard]] bool empty() const noexcept { return records_.empty(); }

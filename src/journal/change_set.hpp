@@ -5,6 +5,8 @@
 #include <span>
 #include <tenure/core/slot_format.hpp>
 
+#include "memory/segment.hpp"
+
 namespace tenure::detail {
 
 /// Replaces `removed_bytes` at `offset_bytes` of an allocation by `inserted_bytes` new ones.
@@ -25,6 +27,8 @@ struct change_set {
     std::span<const std::byte> inserted;
     /// Allocations that the file has. They may have been edited, but `contents` no longer has them.
     std::span<const allocation_id> freed;
+    /// What it erases by adding a note that says so. On a full disk, those bytes count as freed.
+    std::uint64_t forsaken_bytes = 0;
 };
 
 /// The live allocations' bytes, encoded from memory on demand. The journal asks only from within its own calls.
@@ -37,6 +41,10 @@ public:
     virtual void prefetch(std::span<const allocation_id> /*ids*/) const noexcept {}
     /// Whether reading it now costs no more than its size.
     [[nodiscard]] virtual bool has_at_hand(allocation_id /*id*/) const noexcept { return true; }
+    /// If not, no allocation names a segment.
+    [[nodiscard]] virtual bool may_have_segments() const noexcept { return false; }
+    /// Null unless it names one.
+    [[nodiscard]] virtual segment_ref segment_of(allocation_id /*id*/) const { return nullptr; }
 
 protected:
     ~contents() = default;

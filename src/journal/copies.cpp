@@ -12,7 +12,8 @@ std::unique_ptr<disk_file> write_copy(
     const std::function<void()>& before_publishing = [] {}) {
     setting.background_turn = nullptr;
     auto staged = setting.files->stage(target, original, permissions);
-    journal_writer writer(*staged, {}, piece_table(), setting, durability::process, source);
+    segment_register segments({std::shared_ptr<disk_file>(), staged.get()});
+    journal_writer writer(*staged, {}, piece_table(), segments, setting, durability::process, source);
     spare_keeper spares(*staged, writer, source);
     writer.commit({.created = ids});
     // Ahead of the sync, since the file gets its name only after that.
@@ -81,7 +82,7 @@ void journal::backup(const std::filesystem::path& target) {
     }
     if (!fields) fields = header_to_end(*disk);
     pin->raise_to(fields->start.position);
-    const log_contents source(*disk, *fields, self.setting.copy_window_bytes);
+    const log_contents source(disk, *fields, self.setting.copy_window_bytes);
     write_copy(target, self.setting, disk->identity(), self.settings.permissions, source.ids(), source,
                [&] { source.require_sound(); });
 }

@@ -13,6 +13,7 @@ follower::follower(file_system& files, const std::filesystem::path& path, open_m
     const std::optional<file_identity> named = files.find(path);
     disk_ = files.open_unlocked(path, mode, permissions);
     name_ = disk_->name();
+    segments_ = std::make_shared<segment_register>(disk_);
     named_ = named.value_or(disk_->identity());
 }
 
@@ -29,6 +30,8 @@ std::shared_ptr<disk_file> follower::disk() const {
 void follower::close() noexcept {
     const std::lock_guard lock(mutex_);
     tail_.reset();
+    segments_.reset();
+    replaced_.clear();
     disk_.reset();
 }
 
@@ -58,19 +61,45 @@ bool follower::has_moved() {
     }
 }
 
+news follower::read_commits(batch& commits) {
+    std::optional<log_pin> pin;
+    if (tail_->log().head && tail_->log().head->newest.has_segments) {
+        if (const news seen = tail_->look(); seen != news::commits) return seen;
+        // Without this, the writer could reuse a segment between our reading of its commit and our mark.
+        pin.emplace(*disk_, tail_->log().end.position);
+    }
+    if (const news found = tail_->read(commits); found != news::commits) return found;
+    if (!commits.gather(may_write() ? &pieces_ : nullptr) || !drop_cleaned_extents()) return news::lost;
+    // The first segments have come unguarded.
+    if (!pin && tail_->log().head->newest.has_segments) return news::lost;
+    if (!pin) {
+        segments_->move_to(tail_->log().end.position);
+        return news::commits;
+    }
+    segments_->follow(commits.namings(segments_->named()), tail_->log().end.position);
+    segments_->mark(may_write());
+    return news::commits;
+}
+
+void follower::release_segments() noexcept {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(replaced_, [](const auto& one) { return one->is_unused(); });
+    try {
+        if (segments_ && !is_writing_ && !segments_->departed().empty()) segments_->mark(may_write());
+    } catch (const std::exception&) {
+        // A mark that stays only costs the writer space, until the next refresh.
+    }
+}
+
 news follower::read(batch& commits) {
     const std::lock_guard lock(mutex_);
     require_open();
     if (is_writing_) return news::none;
     news found = news::lost;
     try {
-        if (tail_ && !names_another()) found = tail_->read(commits);
-        if (found == news::commits &&
-            !(commits.gather(mode_ == open_mode::read ? nullptr : &pieces_) && drop_cleaned_extents())) {
-            found = news::lost;
-        }
+        if (tail_ && !names_another()) found = read_commits(commits);
     } catch (const error&) {
-        // Nothing is pinned, so the writer may be the cause. If not, reloading meets it again.
+        // The log is not pinned, so the writer may be the cause. If not, reloading meets it again.
         found = news::lost;
     } catch (...) {
         tail_.reset();
@@ -93,12 +122,17 @@ recovered_log follower::reload(image& state) {
     tail_.reset();
     pieces_ = piece_table();
     if (const auto named = files_.find(path_); named && !named->is_same_file(named_)) {
-        disk_ = files_.open_unlocked(path_, mode_, std::filesystem::perms::unknown);
+        std::shared_ptr<disk_file> next = files_.open_unlocked(path_, mode_, std::filesystem::perms::unknown);
+        auto segments = std::make_shared<segment_register>(next);
+        if (!segments_->is_unused()) replaced_.push_back(segments_);
+        segments_ = std::move(segments);
+        disk_ = std::move(next);
         named_ = *named;
     }
     log_reader log(*disk_, true);
-    piece_table pieces = replay(log, &state);
-    if (mode_ != open_mode::read) pieces_ = std::move(pieces);
+    piece_table pieces = replay(log, &state, *segments_);
+    segments_->mark(may_write());
+    if (may_write()) pieces_ = std::move(pieces);
     salt_ = log.log().head ? log.log().head->newest.salt : 0;
     return tail_.emplace(*disk_, std::move(log.log())).log();
 }

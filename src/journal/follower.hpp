@@ -37,6 +37,10 @@ public:
     recovered_log reload(image& state);
     /// Tells the log that was loaded last from any other but a copy of it. 0 for an empty file.
     [[nodiscard]] std::uint64_t salt() const noexcept { return salt_; }
+    /// Of the state that it has read.
+    [[nodiscard]] const std::shared_ptr<segment_register>& segments() const noexcept { return segments_; }
+    /// Once the values have followed: lets writers reuse the segments that nothing holds any more.
+    void release_segments() noexcept;
     /// What was read could not be used.
     void lose_track() noexcept;
 
@@ -52,6 +56,8 @@ private:
     void require_open() const;
     [[nodiscard]] bool names_another() const;
     [[nodiscard]] bool drop_cleaned_extents();
+    [[nodiscard]] news read_commits(batch& commits);
+    [[nodiscard]] bool may_write() const noexcept { return mode_ != open_mode::read; }
 
     file_system& files_;
     const open_mode mode_;
@@ -64,6 +70,8 @@ private:
     std::optional<log_tail> tail_;  ///< While following.
     bool is_writing_ = false;
     piece_table pieces_;
+    std::shared_ptr<segment_register> segments_;
+    std::vector<std::shared_ptr<segment_register>> replaced_;  ///< Of earlier files, while values are left there.
     std::uint64_t salt_ = 0;
 };
 

@@ -25,6 +25,11 @@ public:
     void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept override {
         std::copy_n(bytes_of(state_.find(id)->get()) + offset_bytes, out.size(), out.data());
     }
+    bool may_have_segments() const noexcept override { return state_.segments.may_have_any(); }
+    segment_ref segment_of(allocation_id id) const override {
+        const segment_ref* found = state_.segments.find(id);
+        return found == nullptr ? nullptr : *found;
+    }
 
 private:
     const image& state_;

@@ -3,14 +3,17 @@
 #include <tenure/core/error.hpp>
 #include <utility>
 
+#include "core/scratch_list.hpp"
 #include "journal/journal_parts.hpp"
 #include "journal/replay.hpp"
 
 namespace tenure::detail {
 namespace {
 
-std::uint64_t reclaimable_bytes(std::uint64_t file_bytes, const piece_table& pieces, const environment& setting) {
-    const std::uint64_t kept = ideal_file_bytes({0, pieces.live_bytes(), pieces.freeing_bytes()}, setting);
+std::uint64_t reclaimable_bytes(std::uint64_t file_bytes, const piece_table& pieces, const segment_register& segments,
+                                const environment& setting) {
+    const std::uint64_t kept = ideal_file_bytes({0, pieces.live_bytes(), pieces.freeing_bytes()},
+                                                segments.named_bytes() + segments.named_bytes() / 32, setting);
     return file_bytes - std::min(file_bytes, kept + 4 * std::uint64_t{setting.alignment_bytes});
 }
 
@@ -51,11 +54,15 @@ void journal::read(std::unique_ptr<disk_file> disk, image* state) {
     self.identity = self.disk->identity();
 
     log_reader log(*self.disk, self.settings.read_only);
-    piece_table pieces = replay(log, state);
+    self.segments = std::make_shared<segment_register>(self.disk);
+    piece_table pieces = replay(log, state, *self.segments);
+    // Without this, once the pin is gone a writer could reuse the segments of the state that we have loaded.
+    if (self.settings.read_only) self.segments->mark(false);
     self.recovered = std::move(log.log());
     self.discarded_bytes = self.recovered.discarded_bytes;
-    self.last_stats = {.file_bytes = self.recovered.file_bytes,
-                       .reclaimable_bytes = reclaimable_bytes(self.recovered.file_bytes, pieces, self.setting)};
+    self.last_stats = {
+        .file_bytes = self.recovered.file_bytes,
+        .reclaimable_bytes = reclaimable_bytes(self.recovered.file_bytes, pieces, *self.segments, self.setting)};
     if (!self.settings.read_only) self.pieces = std::move(pieces);
 }
 
@@ -77,6 +84,7 @@ std::unique_ptr<journal> journal::open(const std::filesystem::path& path, const 
     if (settings.read_only) {
         self.path = files.absolute(path);
         self.disk.reset();
+        if (!self.segments->has_named()) self.segments.reset();
     }
     return opened;
 }
@@ -85,6 +93,7 @@ std::unique_ptr<journal> journal::in_memory(const options& settings) {
     std::unique_ptr<journal> opened(new journal(settings));
     parts& self = *opened->parts_;
     self.disk = make_memory_file();
+    self.segments = std::make_shared<segment_register>(self.disk);
     self.name = self.disk->name();
     self.in_memory = true;
     // Syncing is free here, so garbage need not pile up to spare it.
@@ -100,8 +109,8 @@ void journal::start_writing(const contents& source) {
     parts& self = *parts_;
     if (self.settings.read_only || self.writer) return;
     const shut changing(self.in_use);
-    self.writer.emplace(*self.disk, self.recovered, std::move(self.pieces), self.setting, self.settings.durability,
-                        source);
+    self.writer.emplace(*self.disk, self.recovered, std::move(self.pieces), *self.segments, self.setting,
+                        self.settings.durability, source);
     if (!self.in_memory) self.spares.emplace(*self.disk, *self.writer, source);
     self.recovered.extents = {};
     if (self.background) self.writer->log().syncing().start_background(self.settings.sync_interval);
@@ -123,7 +132,15 @@ void journal::require_writable() const {
 void journal::commit_ahead(const change_set& changes) {
     require_writable();
     parts_->writer->commit(changes, defers_syncs_);
+    if (!parts_->writer->placed().empty()) hand_on_placed();
 }
+
+void journal::hand_on_placed() noexcept {
+    if (take_placed_) std::ranges::for_each(parts_->writer->placed(), std::ref(take_placed_));
+    reset(parts_->writer->placed());
+}
+
+bool journal::is_short_of_space() const noexcept { return parts_->writer && parts_->writer->log().space().is_short(); }
 
 void journal::clean() noexcept {
     // First, since cleaning that fails leaves the piece table unsound until the next commit.
@@ -150,7 +167,7 @@ sync_ticket journal::ticket() {
 
 void journal::compact() {
     require_writable();
-    parts_->writer->compact();
+    parts_->writer->compact([this] { hand_on_placed(); });
     if (!parts_->spares) return;
     parts_->spares->renew_synced();
     // Without this, a power cut could bring back what was wiped or cut off, and erased values in the old spares.
@@ -180,8 +197,17 @@ void journal::close(source_is state) {
 void journal::stop_writing() noexcept {
     parts_->spares.reset();
     parts_->writer.reset();
+    parts_->segments.reset();
     // A backup or the follower may keep the file open.
     if (parts_->disk) std::exchange(parts_->disk, nullptr)->unlock();
+}
+
+void journal::require_separate_segments() const {
+    if (!parts_->segments) return;
+    std::vector<segment_place> places;
+    parts_->segments->named().for_each(
+        [&](allocation_id /*id*/, const segment_ref& one) { places.push_back(one->place); });
+    require_separate_extents(name(), parts_->recovered, places);
 }
 
 const std::string& journal::name() const noexcept { return parts_->name; }
@@ -192,7 +218,7 @@ tenure::stats journal::parts::stats() noexcept {
     const std::uint64_t spare_bytes = spares ? spares->written_bytes() : 0;
     return {file_bytes, last_stats.journal_bytes + writer->journal_bytes(),
             last_stats.written_bytes + writer->log().written_bytes() + spare_bytes,
-            reclaimable_bytes(file_bytes, writer->pieces(), setting)};
+            reclaimable_bytes(file_bytes, writer->pieces(), *segments, setting)};
 }
 
 tenure::stats journal::stats() const {

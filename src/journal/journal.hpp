@@ -41,7 +41,7 @@ class journal {
 public:
     /// Takes the writer's lock (unless `read_only`) and replays the log into `state`. It changes no byte of an
     /// existing file, so the caller may still refuse what it finds. A read-only journal keeps nothing open, unless it
-    /// `follows`. One that takes turns follows too, and has no lock yet.
+    /// has segments or `follows`. One that takes turns follows too, and has no lock yet.
     static std::unique_ptr<journal> open(const std::filesystem::path& path, const options& settings, image& state,
                                          bool follows = false);
     static std::unique_ptr<journal> in_memory(const options& settings);
@@ -67,10 +67,15 @@ public:
     void prefetch(allocation_id id) const noexcept;
     /// Safe from any thread, also against `close`.
     void sync();
-    /// While this is set, a commit under `durability::power` leaves its sync to a `ticket`.
-    void defer_syncs(bool defers) noexcept { defers_syncs_ = defers; }
+    /// While this is set, a commit under `durability::power` leaves its sync to a `ticket`. Returns how it was.
+    bool defer_syncs(bool defers) noexcept { return std::exchange(defers_syncs_, defers); }
     /// One that waits for nothing, unless this is a writer under `durability::power`.
     [[nodiscard]] sync_ticket ticket();
+    /// Takes each segment that a commit or `compact` copies into the file or within it, at once. `source` is to name
+    /// that copy from then on.
+    void on_placed(std::function<void(named_segment&)> take) noexcept { take_placed_ = std::move(take); }
+    /// Whether the disk is full, and commits have drawn on the reserve.
+    [[nodiscard]] bool is_short_of_space() const noexcept;
     /// Only while `source` holds nothing uncommitted.
     void compact();
     /// Writes the committed state to a new file that replaces `target` atomically. It reads the log and never
@@ -82,6 +87,8 @@ public:
     [[nodiscard]] std::unique_ptr<journal> continue_in(const std::filesystem::path& target, const options& settings,
                                                        std::span<const allocation_id> ids,
                                                        const contents& source) const;
+    /// Of a read-only journal. Throws `errc::corrupt` if a segment shares bytes with another, or with the log.
+    void require_separate_segments() const;
     /// Whether the path leads to this file.
     [[nodiscard]] bool is_at(const std::filesystem::path& path) const;
 
@@ -122,9 +129,11 @@ private:
     void read(std::unique_ptr<disk_file> disk, image* state);
     void require_open() const;
     void stop_writing() noexcept;
+    void hand_on_placed() noexcept;
 
     process_mark process_;
     bool defers_syncs_ = false;
+    std::function<void(named_segment&)> take_placed_;
     std::unique_ptr<parts> parts_;
 };
 

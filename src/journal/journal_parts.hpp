@@ -24,7 +24,8 @@ struct journal::parts {
     /// Other threads enter it to use what follows, and it is closed while any of that comes or goes.
     gate in_use;
     std::atomic<bool> closed = false;
-    std::shared_ptr<disk_file> disk;  ///< Of a journal that takes turns: only during one.
+    std::shared_ptr<disk_file> disk;             ///< Of a journal that takes turns: only during one.
+    std::shared_ptr<segment_register> segments;  ///< Likewise. A read-only journal keeps its file open through it.
     std::optional<journal_writer> writer;
     std::optional<spare_keeper> spares;  ///< Beside the writer, unless the file is in memory.
     tenure::stats last_stats;            ///< Of the writers before this one.

@@ -47,12 +47,13 @@ const block* log_contents::window::find(allocation_id id) const noexcept {
     return found == nullptr ? nullptr : found->get();
 }
 
-log_contents::log_contents(disk_file& disk, const header& fields, std::uint32_t least_window_bytes)
-    : disk_(disk), fields_(fields) {
+log_contents::log_contents(const std::shared_ptr<disk_file>& disk, const header& fields,
+                           std::uint32_t least_window_bytes)
+    : disk_(*disk), fields_(fields), segments_(std::make_shared<file_segments>(disk)) {
     std::uint64_t all_bytes = 0;
     {
-        log_reader log(disk, fields);
-        const piece_table pieces = replay(log, nullptr);
+        log_reader log(disk_, fields);
+        const piece_table pieces = replay(log, nullptr, places_);
         end_ = log.log().end;
         extents_ = std::move(log.log().extents);
         bands_.assign(extents_.size(), UINT64_MAX);
@@ -67,6 +68,11 @@ log_contents::log_contents(disk_file& disk, const header& fields, std::uint32_t 
 std::uint32_t log_contents::size_bytes(allocation_id id) const noexcept {
     const std::uint32_t* size = sizes_.find(id);
     return size == nullptr ? 0 : *size;
+}
+
+segment_ref log_contents::segment_of(allocation_id id) const {
+    const segment_place* place = places_.find(id);
+    return place == nullptr ? nullptr : std::make_shared<const segment>(segment{*place, segments_});
 }
 
 std::uint64_t log_contents::bands_of(allocation_id first, allocation_id last) const noexcept {

@@ -14,7 +14,7 @@ class log_contents final : public contents {
 public:
     /// The state at the header's synced position, which the caller keeps pinned. A window takes `least_window_bytes` of
     /// memory, or a sixteenth of what everything would.
-    log_contents(disk_file& disk, const header& fields, std::uint32_t least_window_bytes);
+    log_contents(const std::shared_ptr<disk_file>& disk, const header& fields, std::uint32_t least_window_bytes);
 
     [[nodiscard]] std::span<const allocation_id> ids() const noexcept { return ids_; }
     /// Throws what any `read` could not. That one gave zeros.
@@ -23,6 +23,8 @@ public:
     [[nodiscard]] std::uint32_t size_bytes(allocation_id id) const noexcept override;
     void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept override;
     [[nodiscard]] bool has_at_hand(allocation_id id) const noexcept override { return first_.find(id) != nullptr; }
+    [[nodiscard]] bool may_have_segments() const noexcept override { return places_.may_have_any(); }
+    [[nodiscard]] segment_ref segment_of(allocation_id id) const override;
 
 private:
     /// Whole allocations with consecutive ids, numbered from 1.
@@ -52,6 +54,8 @@ private:
 
     disk_file& disk_;
     header fields_;
+    std::shared_ptr<const file_segments> segments_;
+    by_segment_id<segment_place> places_;
     id_table<std::uint32_t> sizes_;
     log_cursor end_;
     std::vector<extent_start> extents_;

@@ -6,6 +6,8 @@
 #include <span>
 #include <tenure/core/slot_format.hpp>
 
+#include "memory/segment.hpp"
+
 /// The records in a frame's payload. See docs/format.md.
 namespace tenure::detail {
 
@@ -16,6 +18,7 @@ enum class record_kind : std::uint8_t {
     splice = 3,  ///< Replaces bytes by more or fewer.
     gap = 4,     ///< A splice whose new bytes follow in `put` records.
     free = 5,
+    segment = 6,  ///< The allocation names a segment, whose place is its bytes.
 };
 
 /// Every kind but `free` replaces `removed_bytes` at `offset_bytes` by `inserted_bytes`.
@@ -29,7 +32,11 @@ struct record {
     const std::byte* inserted = nullptr;  ///< Null for `gap` and `free`.
 
     /// Whether it can begin an allocation's history.
-    [[nodiscard]] bool states_size() const noexcept { return kind == record_kind::whole || kind == record_kind::put; }
+    [[nodiscard]] bool states_size() const noexcept { return kind <= record_kind::put || kind == record_kind::segment; }
+    /// The segment that its allocation names afterwards. Without one, the size is 0.
+    [[nodiscard]] segment_place place() const noexcept {
+        return kind == record_kind::segment ? segment_place::decoded(inserted) : segment_place{};
+    }
 };
 
 inline constexpr unsigned record_kind_bits = 3;
@@ -54,12 +61,17 @@ inline std::byte* encode_head(std::byte* out, const record& change) noexcept {
     };
     add(std::uint64_t{static_cast<std::uint32_t>(change.id)} << record_kind_bits |
         static_cast<std::uint8_t>(change.kind));
-    if (change.kind == record_kind::free) return out;
+    if (change.kind >= record_kind::free) return out;
     if (change.kind == record_kind::put) add(change.size_bytes);
     if (change.kind != record_kind::whole) add(change.offset_bytes);
     if (change.kind == record_kind::splice || change.kind == record_kind::gap) add(change.removed_bytes);
     add(change.inserted_bytes);
     return out;
+}
+
+/// Keeps track of which allocations name segments.
+inline void note_place(by_segment_id<segment_place>& places, const record& change) {
+    change.kind == record_kind::segment ? void(places[change.id] = change.place()) : places.erase(change.id);
 }
 
 /// Reads varints of up to five bytes. After one that is cut off or too large, `ok` stays false.
@@ -106,6 +118,9 @@ inline bool decode_record(std::span<const std::byte>& payload, record& found) no
             found.inserted_bytes = numbers.size();
             break;
         case record_kind::free: break;
+        case record_kind::segment:
+            found.size_bytes = found.removed_bytes = found.inserted_bytes = segment_place::stride;
+            break;
         default: return false;
     }
     if (!numbers.ok || found.id == allocation_id::none) return false;
@@ -117,7 +132,7 @@ inline bool decode_record(std::span<const std::byte>& payload, record& found) no
         numbers.at += found.inserted_bytes;
     }
     payload = {numbers.at, numbers.end};
-    return true;
+    return found.kind != record_kind::segment || found.place().size_bytes - 1 < max_allocation_bytes;
 }
 
 }  // namespace tenure::detail

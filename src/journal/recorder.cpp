@@ -57,7 +57,18 @@ void recorder::state(const piece_table::piece& range, std::uint32_t size_bytes, 
     emit({kind, range.id, size_bytes, range.offset_bytes, range.bytes, range.bytes, bytes});
 }
 
-void recorder::restate(const piece_table::piece& range) { state(range, pieces_.size_bytes(range.id), nullptr); }
+void recorder::name(allocation_id id, const segment_place& place) {
+    constexpr std::uint32_t size = segment_place::stride;
+    std::array<std::byte, size> slot{};
+    place.encode(slot.data());
+    emit_into(log_.room(free_record_bytes(id) + size).data(),
+              {record_kind::segment, id, size, 0, size, size, slot.data()});
+}
+
+void recorder::restate(const piece_table::piece& range) {
+    const segment_ref* content = segments_.find(range.id);
+    content != nullptr ? name(range.id, (*content)->place) : state(range, pieces_.size_bytes(range.id), nullptr);
+}
 
 /// Spliced bytes depend on an old extent, which then costs more to clean than it frees. So a large insertion is stated
 /// in its own right, and so is growth at either end of something large, as long as the pieces stay few.
@@ -87,8 +98,13 @@ void recorder::add_edit(const edit& change, const std::byte* inserted) {
     state({change.id, change.offset_bytes, change.inserted_bytes}, pieces_.size_bytes(change.id), inserted);
 }
 
-void recorder::add(const change_set& changes) {
+void recorder::add(const change_set& changes, std::span<const named_segment> named) {
     for (const allocation_id id : changes.created) {
+        if (!named.empty() && named.front().id == id) [[unlikely]] {
+            name(id, named.front().content->place);
+            named = named.subspan(1);
+            continue;
+        }
         const std::uint32_t size = source_.size_bytes(id);
         assert(size > 0);
         state({id, 0, size}, size, nullptr);

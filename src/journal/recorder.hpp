@@ -9,11 +9,13 @@ namespace tenure::detail {
 /// Turns changes into the records of an open commit, cut to fit its frames, and tells the piece table of each.
 class recorder {
 public:
-    recorder(log_writer& log, piece_table& pieces, const contents& source, std::uint32_t piece_bytes) noexcept
-        : log_(log), pieces_(pieces), source_(source), piece_bytes_(piece_bytes) {}
+    recorder(log_writer& log, piece_table& pieces, const contents& source, const segment_table& segments,
+             std::uint32_t piece_bytes) noexcept
+        : log_(log), pieces_(pieces), source_(source), segments_(segments), piece_bytes_(piece_bytes) {}
 
-    /// In the order prepare, publish, free.
-    void add(const change_set& changes);
+    /// In the order prepare, publish, free. `named` has those of the created that name segments, in their order.
+    void add(const change_set& changes, std::span<const named_segment> named = {});
+    void name(allocation_id id, const segment_place& place);
     /// States a range of an allocation anew, as the source has it.
     void restate(const piece_table::piece& range);
     /// Whether the piece table has changed.
@@ -34,6 +36,7 @@ private:
     log_writer& log_;
     piece_table& pieces_;
     const contents& source_;
+    const segment_table& segments_;
     std::uint32_t piece_bytes_;
     bool noted_any_ = false;
 };

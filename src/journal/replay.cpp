@@ -8,7 +8,7 @@
 
 namespace tenure::detail {
 
-piece_table replay(log_reader& log, image* state, std::uint64_t oldest_extent) {
+piece_table replay(log_reader& log, image* state, by_segment_id<segment_place>& places, std::uint64_t oldest_extent) {
     const std::uint64_t file_bytes = log.log().file_bytes;
     piece_table pieces(oldest_extent, trusted_ids(file_bytes));
     std::optional<assembler> bytes;
@@ -26,6 +26,7 @@ piece_table replay(log_reader& log, image* state, std::uint64_t oldest_extent) {
                             fmt::format("the frame at offset {} holds an impossible record", found.offset));
             }
             if (change.kind != record_kind::write) pieces.apply(change, extent);
+            note_place(places, change);
             if (bytes) bytes->apply(change);
         }
     }
@@ -35,6 +36,15 @@ piece_table replay(log_reader& log, image* state, std::uint64_t oldest_extent) {
                                 static_cast<std::uint32_t>(*incomplete)));
     }
     if (bytes) bytes->finish();
+    return pieces;
+}
+
+piece_table replay(log_reader& log, image* state, segment_register& segments) {
+    by_segment_id<segment_place> places;
+    piece_table pieces = replay(log, state, places);
+    segments.load(places, log.log().end.position);
+    if (state == nullptr) return pieces;
+    segments.named().for_each([&](allocation_id id, const segment_ref& content) { state->segments[id] = content; });
     return pieces;
 }
 

@@ -2,6 +2,7 @@
 
 #include "journal/piece_table.hpp"
 #include "log/log_reader.hpp"
+#include "log/segment_register.hpp"
 #include "memory/image.hpp"
 
 namespace tenure::detail {
@@ -11,6 +12,10 @@ constexpr std::uint64_t trusted_ids(std::uint64_t file_bytes) noexcept { return 
 
 /// Reads all of a log into a piece table whose extents count from `oldest_extent`, and into `state` unless that is
 /// null. Throws `errc::corrupt` unless the records make whole allocations.
-piece_table replay(log_reader& log, image* state, std::uint64_t oldest_extent = 0);
+piece_table replay(log_reader& log, image* state, by_segment_id<segment_place>& places,
+                   std::uint64_t oldest_extent = 0);
+
+/// The same from the start, for an open file. `segments` moves to the state that it finds, and gives those of `state`.
+piece_table replay(log_reader& log, image* state, segment_register& segments);
 
 }  // namespace tenure::detail

@@ -28,7 +28,7 @@ struct size_clue {
 std::map<allocation_id, size_clue> size_clues(std::span<const std::byte> records) {
     std::map<allocation_id, size_clue> clues;
     for (record change; !records.empty() && decode_record(records, change);) {
-        if (change.kind == record_kind::whole || change.kind == record_kind::free) {
+        if (change.kind == record_kind::whole || change.kind >= record_kind::free) {
             if (const auto found = clues.find(change.id); found != clues.end()) found->second.complete = true;
             continue;
         }
@@ -65,6 +65,8 @@ public:
             for (; next_spare != run.spares.end() && next_spare->offset_bytes <= offset; ++next_spare)
                 restore(next_spare->kept);
             decode_record(rest, change);
+            note_place(places, change);
+            if (change.kind == record_kind::segment) change.kind = record_kind::whole;
             take(change);
         }
         for (; next_spare != run.spares.end(); ++next_spare) restore(next_spare->kept);
@@ -94,6 +96,8 @@ public:
             std::fill_n(bytes_of(left_.state[lost.id].get()) + lost.offset_bytes, lost.size_bytes, std::byte{0});
         }
     }
+
+    by_segment_id<segment_place> places;
 
 private:
     struct life {
@@ -177,6 +181,7 @@ private:
         std::span<const std::byte> records = kept.records;
         for (record change; !records.empty() && decode_record(records, change);) {
             if (change.kind != record_kind::whole || is_certain(change.id)) continue;
+            places.erase(change.id);
             // Unless it is synced, it may tell of a commit that a power cut undid, so it stays in doubt.
             apply(change, kept.synced ? era() : 0);
             lives_[change.id] = {.sized_era = kept.synced ? era() : life::never};
@@ -193,7 +198,8 @@ private:
 }  // namespace
 
 remains read_remains(const std::filesystem::path& path, const options& settings) {
-    const auto disk = environment::of(settings).files->open(path, open_mode::read);
+    const std::shared_ptr<disk_file> disk = environment::of(settings).files->open(path, open_mode::read);
+    auto pin = std::make_unique<log_pin>(*disk, 0);
     std::vector<stretch> stretches = read_stretches(*disk);
     const std::uint64_t file_bytes = disk->size();
     // A log without a loss needs no help, and must give just what opening does.
@@ -203,6 +209,13 @@ remains read_remains(const std::filesystem::path& path, const options& settings)
     salvager replayed(left, file_bytes);
     for (stretch& each : stretches) replayed.replay(std::exchange(each, {}));
     replayed.finish(file_bytes + unknown_allowance_bytes);
+    if (!replayed.places.may_have_any()) return left;
+    left.segments = std::make_shared<file_segments>(disk);
+    left.pin = std::move(pin);
+    replayed.places.for_each([&](allocation_id id, const segment_place& place) {
+        if (const unique_bytes* bytes = left.state.find(id); bytes == nullptr || !*bytes) return;
+        left.state.segments[id] = std::make_shared<const segment>(segment{place, left.segments});
+    });
     return left;
 }
 

@@ -20,6 +20,8 @@ struct remains {
     };
 
     file_identity original;
+    std::shared_ptr<const segment_source> segments;  ///< If there are any, the file stays open and pinned.
+    std::unique_ptr<log_pin> pin;
     image state;
     /// Bytes that no intact record gives, by id and offset. They are zero in `state`.
     std::vector<range> unknown;

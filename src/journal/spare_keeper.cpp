@@ -77,7 +77,7 @@ std::span<const std::byte> spare_keeper::add(allocation_id id, std::size_t limit
     const std::uint32_t size = writer_.pieces().size_bytes(id);
     const std::size_t start = draft_.records.size();
     const std::uint64_t end = start + whole_record_bytes(id, size);
-    if (size == 0 || end > limit_bytes || !source_.has_at_hand(id)) return {};
+    if (size == 0 || end > limit_bytes || !source_.has_at_hand(id) || writer_.names_segment(id)) return {};
     draft_.records.resize(static_cast<std::size_t>(end));
     const std::span bytes(encode_head(&draft_.records[start], {record_kind::whole, id, size, 0, size, size}), size);
     source_.read(id, 0, bytes);

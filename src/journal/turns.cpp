@@ -38,6 +38,7 @@ bool journal::begin_turn(const std::shared_ptr<disk_file>& locked) {
     if (!state) return false;
     const shut changing(self.in_use);
     self.disk = locked;
+    self.segments = self.followed->segments();
     self.recovered = std::move(state->log);
     self.pieces = std::move(state->pieces);
     return true;
@@ -60,6 +61,13 @@ void journal::end_turn(bool matters) noexcept {
         }
     } catch (const std::exception&) {
         if (matters) self.turn_failure = std::current_exception();
+    }
+    try {
+        if (self.writer) self.segments->move_to(self.writer->log().syncing().committed_position());
+        // Without this, the next writer could reuse segments that we still read.
+        self.segments->mark(true);
+    } catch (const std::exception&) {
+        // Their checksums then keep us from reading anything else in their place, and the next refresh tries again.
     }
     stop_writing();
     state ? self.followed->take_back(std::move(*state)) : self.followed->lose_track();

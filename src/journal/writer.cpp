@@ -25,12 +25,14 @@ constexpr std::uint64_t closed_slack_bytes = 60 << 10;
 }  // namespace
 
 journal_writer::journal_writer(disk_file& disk, const recovered_log& log, piece_table pieces,
-                               const environment& setting, durability level, const contents& source)
+                               segment_register& segments, const environment& setting, durability level,
+                               const contents& source)
     : disk_(disk),
       environment_(setting),
       source_(source),
+      segments_(segments),
       durability_(level),
-      log_(disk, log, setting, level),
+      log_(disk, log, segments, setting, level),
       pieces_(std::move(pieces)) {
     forecast();
 }
@@ -39,10 +41,15 @@ space_plan journal_writer::plan(std::uint64_t payload_bytes, reserve_access acce
     return {payload_bytes, pieces_.live_bytes(), pieces_.freeing_bytes() + cleaning_overdraft_bytes_, access};
 }
 
-inline space_plan journal_writer::plan_for(const change_set& changes) const noexcept {
+/// `added` and `removed` start with what it does to segments.
+inline space_plan journal_writer::plan_for(const change_set& changes, std::uint64_t added,
+                                           std::uint64_t removed) const noexcept {
     space_plan needs =
         plan(changes.inserted.size() + changes.edits.size() * max_record_head_bytes, reserve_access::none);
-    std::uint64_t added = changes.inserted.size(), removed = 0, freeing = 0;
+    const std::uint64_t added_segment_bytes = added;
+    std::uint64_t freeing = 0;
+    added += changes.inserted.size();
+    removed += changes.forsaken_bytes;
     for (const allocation_id id : changes.created) {
         const std::uint32_t size = source_.size_bytes(id);
         added += size;
@@ -56,7 +63,7 @@ inline space_plan journal_writer::plan_for(const change_set& changes) const noex
         freeing += free_record_bytes(id);
     }
     if (added > removed) {
-        needs.live_bytes += added - removed;
+        needs.live_bytes += added - std::min(added, removed + added_segment_bytes);
     } else {
         // Erasing from a map or resetting an optional may only overwrite, so that must be let in too.
         const bool erases = added < removed && needs.payload_bytes <= small_commit_bytes;
@@ -69,7 +76,7 @@ inline space_plan journal_writer::plan_for(const change_set& changes) const noex
 
 template <class Fill>
 void journal_writer::append(const space_plan& needs, bool synced, Fill&& fill) {
-    recorder records(log_, pieces_, source_, environment_.piece_bytes);
+    recorder records(log_, pieces_, source_, segments_.named(), environment_.piece_bytes);
     try {
         log_.begin(needs);
         fill(records);
@@ -83,6 +90,26 @@ void journal_writer::append(const space_plan& needs, bool synced, Fill&& fill) {
     }
 }
 
+template <class Fill>
+void journal_writer::append(segment_commit& segments, space_plan needs, bool synced, Fill&& fill) {
+    const std::uint64_t position = log_.position();
+    needs.payload_bytes += segments.written().size() * (segment_place::stride + frame_overhead_bytes);
+    placed_.reserve(placed_.size() + segments.written().size());
+    append(needs, synced, [&](recorder& records) {
+        log_.list_segments(segments.written());
+        fill(records);
+    });
+    segments.finish(position, placed_);
+}
+
+void journal_writer::commit_with_segments(const change_set& changes, bool synced) {
+    segment_commit segments(log_, segments_);
+    segments.add(changes, source_);
+    append(segments, plan_for(changes, segments.added_bytes(), segments.removed_bytes()), synced,
+           [&](recorder& records) { records.add(changes, segments.named()); });
+    journal_bytes_ += segments.added_bytes();
+}
+
 /// A full disk usually refuses a commit before its first record, so this is rare, and spares each an undo log.
 void journal_writer::repair_pieces() {
     if (pieces_sound_) return;
@@ -90,7 +117,8 @@ void journal_writer::repair_pieces() {
     pieces_ = piece_table(oldest);
     try {
         log_reader committed(disk_, log_.committed_header());
-        pieces_ = replay(committed, nullptr, oldest);
+        by_segment_id<segment_place> places;
+        pieces_ = replay(committed, nullptr, places, oldest);
     } catch (const error&) {
         // A log that cannot be read back is not one to add to.
         log_.syncing().note_failure();
@@ -102,8 +130,13 @@ void journal_writer::repair_pieces() {
 void journal_writer::commit(const change_set& changes, bool leaves_sync) {
     repair_pieces();
     const std::uint64_t position = log_.position(), live_bytes = pieces_.live_bytes();
-    append(plan_for(changes), durability_ == durability::power && !leaves_sync,
-           [&](recorder& records) { records.add(changes); });
+    const bool synced = durability_ == durability::power && !leaves_sync;
+    if ((!changes.created.empty() || !changes.freed.empty()) &&
+        (segments_.has_named() || source_.may_have_segments())) {
+        commit_with_segments(changes, synced);
+    } else {
+        append(plan_for(changes, 0, 0), synced, [&](recorder& records) { records.add(changes); });
+    }
     last_commit_bytes_ = log_.position() - position;
     last_garbage_bytes_ = std::max(last_commit_bytes_ + live_bytes, pieces_.live_bytes()) - pieces_.live_bytes();
     journal_bytes_ += last_commit_bytes_;
@@ -111,6 +144,7 @@ void journal_writer::commit(const change_set& changes, bool leaves_sync) {
 
 void journal_writer::clean() noexcept {
     try {
+        if (!segments_.departed().empty()) space_.reclaim_segments();
         pay_for(last_commit_bytes_, last_garbage_bytes_);
     } catch (const std::exception&) {
         // The commit stands. A failed write is reported by the next one; a lack of space or memory may pass.
@@ -214,7 +248,7 @@ void journal_writer::clean_until(Done&& done) {
 void journal_writer::pack() {
     const auto needs = [this] { return plan(0, reserve_access::cleaning); };
     log_.cut_window();
-    space_.begin_packing(ideal_file_bytes(needs(), environment_));
+    space_.begin_packing(ideal_file_bytes(needs(), space_.segments().taken_bytes(), environment_));
     log_.end_extent(needs());
     clean_until([] { return false; });
     for (int pass = 0; pass < 3 && !space_.has_readers(); ++pass) {
@@ -239,8 +273,53 @@ void journal_writer::shrink() {
     space_.shrink_file(plan(0, reserve_access::none));
 }
 
-void journal_writer::compact() {
+void journal_writer::move_segments(std::uint64_t floor, bool upwards, const std::function<void()>& on_placed) {
+    std::vector<std::pair<std::uint64_t, allocation_id>> by_offset;
+    segments_.named().for_each([&](allocation_id id, const segment_ref& content) {
+        if (content->place.offset >= floor) by_offset.emplace_back(content->place.offset, id);
+    });
+    std::ranges::sort(by_offset, std::greater());
+    const offset_bounds past_end{.floor = space_.file_bytes()};
+    for (auto next = by_offset.begin(); next != by_offset.end();) {
+        segment_commit moves(log_, segments_);
+        for (; next != by_offset.end() && moves.added_bytes() < environment_.copy_window_bytes; ++next) {
+            if (!upwards && next->first < space_.first_free_offset() && !space_.segments().has_shared_units()) continue;
+            moves.move(next->second, upwards ? past_end : offset_bounds{.ceiling = next->first}, upwards);
+        }
+        moves.flush();
+        if (moves.named().empty()) continue;
+        // It may take the reserve, which the old places make whole again.
+        const auto access = upwards ? reserve_access::none : reserve_access::cleaning;
+        append(moves, plan(moves.named().size() * 2 * max_record_head_bytes, access), false, [&](recorder& records) {
+            for (const auto& [id, content] : moves.named()) records.name(id, content->place);
+        });
+        on_placed();
+    }
+    space_.settle_segments();
+}
+
+void journal_writer::pack_segments(const std::function<void()>& on_placed) {
+    // Nothing that moves could be reused.
+    if (space_.has_readers() || !disk_.marks_of_others().empty()) return;
+    shrink();
+    move_segments(0, false, on_placed);
+    const std::uint64_t packed = space_.packed_file_bytes(plan(0, reserve_access::none));
+    if (space_.segments().highest_end() <= packed + packed / 16) return;
+    const std::uint64_t floor = space_.first_free_offset();
+    try {
+        move_segments(floor, true, on_placed);
+    } catch (const error& failure) {
+        if (failure.code() != errc::disk_full) throw;
+        repair_pieces();
+    }
+    shrink();
+    move_segments(floor, false, on_placed);
+}
+
+void journal_writer::compact(const std::function<void()>& on_placed) {
     repair_pieces();
+    if (space_.segments().taken_bytes() != 0) space_.settle_segments();
+    if (segments_.has_named()) pack_segments(on_placed);
     shrink();
     space_.wipe_unused();
 }
@@ -259,8 +338,9 @@ void journal_writer::finish(bool may_restate) {
         forecast();
         const std::uint64_t best =
             std::max(space_.highest_offset(), space_.packed_file_bytes(plan(0, reserve_access::none)));
-        if (may_restate && best > 2 * pieces_.live_bytes() + closed_slack_bytes && !space_.has_readers())
-            return shrink();
+        // Segments stay where they are, so the log is worth moving only if it lies well above them.
+        const std::uint64_t allowed = space_.segments().highest_end() + 2 * pieces_.live_bytes() + closed_slack_bytes;
+        if (may_restate && best > allowed && !space_.has_readers()) return shrink();
         log_.cut_window();
         return space_.shrink_file(plan(0, reserve_access::none));
     } catch (const std::exception&) {

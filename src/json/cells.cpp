@@ -20,10 +20,12 @@ public:
     cell_reader(const schema& types, type_id type, const cell_rules& rules)
         : types_(types), type_(type), rules_(rules) {
         // Where JSON shows a target as itself.
-        const descriptor& outer = types[type];
+        if (types[held_].kind == kind::on_disk) held_ = types[held_].members.front().type;
+        const descriptor& outer = types[held_];
         is_nullable_ = is_nullable(outer.kind);
         if (is_nullable_ && outer.kind != kind::weak && target_step(types, outer).empty())
             held_ = outer.members.front().type;
+        if (types[held_].kind == kind::on_disk) held_ = types[held_].members.front().type;
     }
 
     [[nodiscard]] value read(const value& cell) const {

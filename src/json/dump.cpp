@@ -99,7 +99,9 @@ private:
         switch (form_of(top.parent.kind())) {
             case form::record: out_.key(top.parent.descriptor().members[index].name); break;
             case form::map: {
-                const auto [key, mapped] = *top.entry++;
+                // Not a step ahead, so that all before a damaged leaf is written.
+                if (index != 0) ++top.entry;
+                const auto [key, mapped] = *top.entry;
                 key.kind() == kind::string ? out_.key(key.as_string()) : out_.key(key_text(key, out_.settings().times));
                 return mapped;
             }
@@ -109,7 +111,8 @@ private:
                 return top.parent.value();
             case form::list:
             case form::scalar:
-            case form::dynamic: break;
+            case form::dynamic:
+            case form::held: break;
         }
         return top.parent[index];
     }
@@ -138,7 +141,8 @@ private:
                 if (const auto text = out_.settings().times ? spell_time(stored) : std::nullopt)
                     return out_.text(*text);
                 return start(stored.value());
-            case kind::duration: return start(stored.value());
+            case kind::duration:
+            case kind::on_disk: return start(stored.value());
             case kind::value: return start(stored.value(), position::dynamic);
             case kind::record: return open(stored, "{}", stored.size());
             case kind::variant: return open(stored, "{}", 1);
@@ -147,6 +151,7 @@ private:
             case kind::vector: return open(stored, "[]", stored.size());
             case kind::map:
             case kind::sorted_map:
+            case kind::disk_map:
                 open(stored, "{}", stored.size());
                 open_.back().entry = stored.items().begin();
                 return;

@@ -79,7 +79,11 @@ private:
                 top.key = type.members[index].name;
                 if (const value* field = member_of(*top.content, *top.key)) start(top.place[index], *field);
                 return true;
+            case form::held:
+                index == 0 ? start(draft_for(*top.place), *top.content) : top.place.set(**draft_);
+                return index == 0;
             case form::map: {
+                if (type.kind == kind::disk_map) return advance_on_disk(top);
                 if (top.member == top.content->as_object().end()) return false;
                 const auto& [key, entry] = *top.member++;
                 top.key = key;
@@ -104,12 +108,35 @@ private:
         return false;
     }
 
+    /// A zero, in which to build a value that goes to disk whole.
+    cursor draft_for(const view& on_disk) {
+        const type_id type = on_disk.descriptor().members.back().type;
+        if (std::exchange(draft_type_, type) != type || !draft_)
+            draft_ = dynamic_file::scratch(on_disk.schema().rooted_at(type));
+        draft_->edit().clear();
+        return draft_->edit();
+    }
+
+    bool advance_on_disk(container& top) {
+        if (top.key) {
+            const std::optional<bool> is_new = keys_.assign(top.place, *top.key, **draft_);
+            if (is_new != true)
+                fail(is_new ? "an earlier key means the same" : key_maker::misfit(*top.place, *top.key));
+        }
+        if (top.member == top.content->as_object().end()) return false;
+        const auto& [key, entry] = *top.member++;
+        top.key = key;
+        start(draft_for(*top.place), entry);
+        return true;
+    }
+
     /// Calls itself only to pass through one nullable that leaves no trace in the JSON.
     void start(const cursor& place, const value& content) {
         const view stored = *place;
         if (is_nullable(stored.kind()) && content.is_null()) return;
         switch (form_of(stored.kind())) {
             case form::dynamic: return place.set_value(content);
+            case form::held: return open_.push_back({place, &content});
             case form::record: return start_record(place, content, false);
             case form::variant: return start_variant(place, content);
             case form::map:
@@ -216,6 +243,7 @@ private:
         std::string pointer(pointer_);
         std::string_view column = column_.value_or("");
         for (const container& level : open_) {
+            if (level.place->kind() == kind::on_disk) continue;
             if (column_ && column.empty() && level.key) {
                 column = *level.key;
             } else {
@@ -236,6 +264,8 @@ private:
     std::vector<container> open_;
     alternative_names alternatives_;
     key_maker keys_;
+    std::optional<dynamic_file> draft_;
+    type_id draft_type_{};
     std::map<std::string, cursor> targets_;
     std::vector<std::pair<cursor, std::string>> references_;
 };
@@ -284,6 +314,12 @@ std::optional<cursor> key_maker::insert(const cursor& map, std::string_view text
     if (has_string_keys(*map)) return map.insert_key(text);
     const std::optional<view> key = make(*map, text);
     return key ? std::optional(map.insert_key(*key)) : std::nullopt;
+}
+
+std::optional<bool> key_maker::assign(const cursor& map, std::string_view text, const view& mapped) {
+    if (has_string_keys(*map)) return map.insert_or_assign(text, mapped);
+    const std::optional<view> key = make(*map, text);
+    return key ? std::optional(map.insert_or_assign(*key, mapped)) : std::nullopt;
 }
 
 std::string key_maker::misfit(const view& map, std::string_view text) {

@@ -27,7 +27,9 @@ public:
     std::optional<view> make(const view& map, std::string_view text);
     /// The value under this key, added if it is missing.
     std::optional<cursor> insert(const cursor& map, std::string_view text);
-    /// Why `make` or `insert` came back empty.
+    /// Stores a copy under this key, and returns whether that is new.
+    std::optional<bool> assign(const cursor& map, std::string_view text, const view& mapped);
+    /// Why one of those came back empty.
     static std::string misfit(const view& map, std::string_view text);
 
 private:

@@ -26,6 +26,7 @@ enum class form {
     variant,   ///< An object of one key.
     nullable,  ///< `null`, or its target.
     dynamic,   ///< What it holds.
+    held,      ///< Likewise, but of one type.
 };
 
 constexpr form form_of(kind of) noexcept {
@@ -46,13 +47,15 @@ constexpr form form_of(kind of) noexcept {
         case kind::array:
         case kind::vector: return form::list;
         case kind::map:
-        case kind::sorted_map: return form::map;
+        case kind::sorted_map:
+        case kind::disk_map: return form::map;
         case kind::variant: return form::variant;
         case kind::optional:
         case kind::box:
         case kind::shared:
         case kind::weak: return form::nullable;
         case kind::value: return form::dynamic;
+        case kind::on_disk: return form::held;
     }
     return form::scalar;
 }

@@ -74,12 +74,19 @@ class editor {
 public:
     explicit editor(dynamic_file& file) : file_(file) {}
 
-    void add(const pointer& path, const value& content) { fill(make_room(path), content, path.text); }
+    void add(const pointer& path, const value& content) {
+        fill(make_room(path), content, path.text);
+        navigator_.store_draft();
+    }
 
-    void replace(const pointer& path, const value& content) { fill(at(path), content, path.text); }
+    void replace(const pointer& path, const value& content) {
+        fill(at(path), content, path.text);
+        navigator_.store_draft();
+    }
 
     void set(const pointer& path, const value& content) {
-        const bool exists = path.tokens.empty() || navigator_.find(parent_of(path), path.tokens.back());
+        const bool exists =
+            path.tokens.empty() || navigator_.find(navigator_.parent_of(*file_, path), path.tokens.back());
         exists ? replace(path, content) : add(path, content);
     }
 
@@ -87,28 +94,29 @@ public:
 
     void move(const pointer& from, const pointer& path) {
         if (from.tokens == path.tokens) {
-            at(from);
+            view_at(from);
         } else if (std::ranges::mismatch(from.tokens, path.tokens).in1 == from.tokens.end()) {
             throw error(
                 errc::cycle, "",
                 fmt::format("{} cannot move to {}, inside itself", place_name(from.text), place_name(path.text)));
         } else {
             store(take(from), path);
+            navigator_.store_draft();
         }
     }
 
     void copy(const pointer& from, const pointer& path) {
-        const cursor source = at(from);
-        detached_value duplicate = file_.make(source->type());
-        duplicate.edit().set(*source);
+        detached_value duplicate = file_.make(view_at(from).type());
+        duplicate.edit().set(view_at(from));
         store(std::move(duplicate), path);
+        navigator_.store_draft();
     }
 
     void test(const pointer& path, const value& expected) {
-        const value found = to_tree(*at(path));
+        const value found = to_tree(view_at(path));
         if (equal(expected, found)) return;
         value in_ticks = expected;
-        count_ticks(in_ticks, found, to_tree(*at(path), true));
+        count_ticks(in_ticks, found, to_tree(view_at(path), true));
         if (equal(in_ticks, found)) return;
         const std::string wanted = summary(expected), actual = summary(found);
         throw error(errc::test_failed, "",
@@ -117,6 +125,7 @@ public:
     }
 
 private:
+    view view_at(const pointer& path) { return navigator_.at(*file_, path); }
     cursor at(const pointer& path) { return navigator_.at(file_.edit(), path); }
     cursor parent_of(const pointer& path) { return navigator_.parent_of(file_.edit(), path); }
 
@@ -130,6 +139,11 @@ private:
             if (!index || *index > parent->size()) navigator_.fail(*parent, path, path.tokens.size() - 1);
             return parent.insert(*index);
         }
+        if (parent->kind() == kind::disk_map) {
+            if (!has_string_keys(*parent) && !navigator_.keys().make(*parent, token))
+                refuse(path, key_maker::misfit(*parent, token));
+            return navigator_.begin_draft(parent, token);
+        }
         if (is_map(parent->kind())) {
             const std::optional<cursor> entry = navigator_.keys().insert(parent, token);
             if (!entry) refuse(path, key_maker::misfit(*parent, token));
@@ -138,12 +152,12 @@ private:
         if (parent->kind() == kind::tuple || parent->kind() == kind::array) {
             refuse(path, fmt::format("{} has a fixed length", type_name(*parent)));
         }
-        return at(path);
+        return navigator_.step(parent, path, path.tokens.size() - 1);
     }
 
     detached_value take(const pointer& path) {
         if (path.tokens.empty()) refuse(path, "the root can be replaced, but not removed");
-        const cursor place = at(path), parent = parent_of(path);
+        const cursor parent = parent_of(path), place = navigator_.step(parent, path, path.tokens.size() - 1);
         const std::string_view token = path.tokens.back();
         const kind of = parent->kind();
         if (of != kind::vector && !is_map(of) && !(of == kind::record && is_nullable(place->kind()))) {
@@ -156,6 +170,7 @@ private:
             has_string_keys(*parent) ? parent.erase_key(token)
                                      : parent.erase_key(*navigator_.keys().make(*parent, token));
         }
+        of == kind::disk_map ? navigator_.drop_draft() : navigator_.store_draft();
         return taken;
     }
 
@@ -181,7 +196,7 @@ private:
     }
 
     dynamic_file& file_;
-    navigator navigator_;
+    navigator navigator_{&file_};
 };
 
 const value& operand(const value& operation, std::string_view name) {

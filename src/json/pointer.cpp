@@ -17,18 +17,9 @@ view look(const cursor& place) { return *place; }
 
 /// Whether a pointer needs no token to get from `stored` to the value that it holds.
 bool is_transparent(const view& stored) {
-    if (stored.kind() == kind::value) return true;
+    if (stored.kind() == kind::value || stored.kind() == kind::on_disk) return true;
     return is_nullable(stored.kind()) && stored.has_value() &&
            target_step(stored.schema(), stored.descriptor()).empty();
-}
-
-/// Goes down to where `token` is looked up. A `$value` may be given or left out.
-template <class Place>
-Place opened(Place place, std::string_view token) {
-    while (is_transparent(look(place)) && !(has_identity(look(place).kind()) && token == target_key)) {
-        place = place.value();
-    }
-    return place;
 }
 
 }  // namespace
@@ -61,6 +52,33 @@ std::optional<std::size_t> array_index(std::string_view token) {
     std::size_t index = 0;
     const bool read = std::from_chars(token.data(), token.data() + token.size(), index).ec == std::errc();
     return read && is_integer_text(token) ? std::optional(index) : std::nullopt;
+}
+
+cursor navigator::begin_draft(const cursor& holder, std::string_view token) {
+    if (file_ == nullptr) static_cast<void>(holder.value());
+    return draft_.emplace(draft{holder, std::string(token), file_->make(holder->descriptor().members.back().type)})
+        .value.edit();
+}
+
+cursor navigator::enter(const cursor& holder, std::string_view token, const view& copy) {
+    const cursor place = begin_draft(holder, token);
+    place.set(copy);
+    return place;
+}
+
+void navigator::store_draft() {
+    if (!draft_) return;
+    const auto& [holder, token, value] = *draft_;
+    holder->kind() == kind::on_disk ? holder.set(*value) : void(keys_.assign(holder, token, *value));
+    drop_draft();
+}
+
+template <class Place>
+Place navigator::opened(Place place, std::string_view token) {
+    while (is_transparent(look(place)) && !(has_identity(look(place).kind()) && token == target_key)) {
+        place = look(place).kind() == kind::on_disk ? enter(place, "", look(place).value()) : place.value();
+    }
+    return place;
 }
 
 template <class Place>
@@ -98,6 +116,10 @@ std::optional<Place> navigator::find(const Place& parent, std::string_view token
             if (const auto index = array_index(token); index && *index < stored.size()) return parent[*index];
             break;
         case form::map:
+            if (stored.kind() == kind::disk_map && !std::is_same_v<Place, view>) {
+                const std::optional<view> copy = find(stored, token);
+                return copy ? std::optional(enter(parent, token, *copy)) : std::nullopt;
+            }
             if (has_string_keys(stored)) return parent.find(token);
             if (const auto key = keys_.make(stored, token)) return parent.find(*key);
             break;
@@ -108,7 +130,8 @@ std::optional<Place> navigator::find(const Place& parent, std::string_view token
             if (stored.has_value() && token == (has_identity(stored.kind()) ? target_key : "0")) return parent.value();
             break;
         case form::scalar:
-        case form::dynamic: break;
+        case form::dynamic:
+        case form::held: break;
     }
     return std::nullopt;
 }
@@ -124,7 +147,8 @@ void navigator::fail(const view& parent, const pointer& path, std::size_t depth)
                 return fmt::format("holds {}, not {}", in_quotes(alternatives_.of(parent)[parent.index()]), token);
             case form::nullable:
             case form::scalar:
-            case form::dynamic: break;
+            case form::dynamic:
+            case form::held: break;
         }
         if (parent.kind() == kind::unit || (is_nullable(parent.kind()) && !parent.has_value())) return "is null";
         return fmt::format("is of type {}, which has no part {}", type_name(parent), token);
@@ -134,7 +158,11 @@ void navigator::fail(const view& parent, const pointer& path, std::size_t depth)
                             path.text == "/" ? " (the root's own pointer is the empty string)" : ""));
 }
 
+template view navigator::at(view, const pointer&);
+template view navigator::parent_of(view, const pointer&);
+template std::optional<view> navigator::find(const view&, std::string_view);
 template cursor navigator::at(cursor, const pointer&);
+template cursor navigator::step(const cursor&, const pointer&, std::size_t);
 template cursor navigator::parent_of(cursor, const pointer&);
 template std::optional<cursor> navigator::find(const cursor&, std::string_view);
 
@@ -179,7 +207,8 @@ std::vector<part> parts(const view& stored) {
             all.push_back({path_step(stored.kind() == kind::shared ? target_key : "0"), stored.value()});
             break;
         case form::scalar:
-        case form::dynamic: break;
+        case form::dynamic:
+        case form::held: break;
     }
     return all;
 }

@@ -38,7 +38,11 @@ cursor table_at(dynamic_file& file, std::string_view text) {
         if (held == kind::vector || form_of(held) == form::map) return place.emplace();
     }
     if (!tenure::json::rows_in(*place)) refuse_row(fmt::format("at {}: {}", place_name(text), no_rows(*place)));
-    while (place->kind() != kind::vector && form_of(place->kind()) != form::map) place = place.value();
+    for (; place->kind() != kind::vector && form_of(place->kind()) != form::map; place = place.value()) {
+        if (place->kind() != kind::on_disk) continue;
+        refuse_row(fmt::format("at {}: {} can only be replaced whole; use a disk_map for rows", place_name(text),
+                               type_name(*place)));
+    }
     return place;
 }
 
@@ -155,7 +159,7 @@ private:
 
     [[nodiscard]] bool takes_objects() const {
         const descriptor& type = types_[element_];
-        const bool is_bare = type.kind == kind::optional || type.kind == kind::box;
+        const bool is_bare = type.kind == kind::optional || type.kind == kind::box || type.kind == kind::on_disk;
         const form of = form_of(is_bare ? types_[type.members.front().type].kind : type.kind);
         return of != form::scalar && of != form::list;
     }
@@ -237,15 +241,11 @@ private:
         };
         fill_row(keys_->edit(), in_column(key_name, read_key), key_name);
         file_.transact([&] {
-            const std::size_t size = table_->size();
-            const cursor entry =
-                has_string_keys(*table_) ? table_.insert_key((*keys_)->as_string()) : table_.insert_key(**keys_);
-            if (table_->size() == size && !settings_.replace) {
+            if (!table_.insert_or_assign(**keys_, *row_) && !settings_.replace) {
                 refuse_row(fmt::format(
                     "column {}: the map or an earlier row has the key {} already; to overwrite that, add --replace",
                     in_quotes(key_name), in_quotes(key_text(**keys_))));
             }
-            entry.set(*row_);
         });
     }
 

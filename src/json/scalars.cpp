@@ -106,7 +106,9 @@ std::string hint_for(const view& stored) {
         case kind::map:
         case kind::sorted_map:
         case kind::shared:
-        case kind::weak: break;
+        case kind::weak:
+        case kind::on_disk:
+        case kind::disk_map: break;
     }
     return "an object";
 }

@@ -57,6 +57,8 @@ constexpr form forms[] = {{kind::record, {"name", "fields"}},
                           {kind::box, {"of"}},
                           {kind::shared, {"of"}},
                           {kind::weak, {"of"}},
+                          {kind::on_disk, {"of"}},
+                          {kind::disk_map, {"key", "of"}},
                           {kind::map, {"key", "of"}},
                           {kind::sorted_map, {"key", "of"}}};
 

@@ -110,10 +110,13 @@ public:
         for (const std::string& token : std::span(place.tokens).first(place.tokens.size() - 1))
             parent = &child(*parent, token);
         const std::string& last = place.tokens.back();
-        const std::optional<cursor> now = finder_.find(finder_.parent_of(part, place), last);
-        if (parent->is_array() || (now && parent->as_object().contains(last)))
-            return update(now.value(), child(*parent, last), path);
-        if (now) return patch.add(path, (*parent)[last] = to_tree(**now));
+        const cursor holder = finder_.parent_of(part, place);
+        const std::optional<view> now = finder_.find(*holder, last);
+        if (parent->is_array() || (now && parent->as_object().contains(last))) {
+            if (holder->kind() == kind::disk_map) return replace(path, child(*parent, last), to_tree(now.value()));
+            return update(finder_.find(holder, last).value(), child(*parent, last), path);
+        }
+        if (now) return patch.add(path, (*parent)[last] = to_tree(*now));
         if (parent->as_object().erase(last) != 0) patch.remove(path);
     }
 
@@ -168,11 +171,13 @@ watcher::watcher(dynamic_file& file, std::string pointer)
 
 value watcher::patch_for(const changes& commit) {
     detail::json::part_updater updater(commit);
-    std::optional<cursor> part;
+    std::optional<view> now;
+    std::optional<cursor> part;  // Unless it lies within a value on disk.
     try {
+        now = at(*file_, pointer_);
         part = detail::json::navigator().at(file_.edit(), detail::json::pointer(pointer_));
     } catch (const error& failure) {
-        if (failure.code() != errc::not_found) throw;
+        if (failure.code() != (now ? errc::schema_mismatch : errc::not_found)) throw;
     }
     const auto lies_in = [](std::string_view inner, std::string_view outer) {
         return inner.starts_with(outer) && (inner.size() == outer.size() || inner[outer.size()] == '/');
@@ -183,7 +188,7 @@ value watcher::patch_for(const changes& commit) {
     std::erase_if(paths, [&](const std::string& path) { return !lies_in(path, pointer_); });
     // A key may be spelled in the pointer otherwise than in the paths.
     if (!part || has_ids_ || is_above || (paths.empty() && (shown_.is_null() || commit.touches(*part)))) {
-        updater.replace("", shown_, part ? detail::json::to_tree(**part) : value());
+        updater.replace("", shown_, now ? detail::json::to_tree(*now) : value());
     } else {
         for (const std::string& path : paths) updater.update_within(*part, shown_, path.substr(pointer_.size()));
     }

@@ -1,11 +1,14 @@
 #include "log/extent_pool.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace tenure::detail {
 
-extent_pool::extent_pool(disk_file& disk, const recovered_log& log, std::uint32_t alignment_bytes)
-    : disk_(disk), alignment_bytes_(alignment_bytes) {
+extent_pool::extent_pool(disk_file& disk, const recovered_log& log, std::uint32_t alignment_bytes,
+                         std::uint64_t unknown_before)
+    : disk_(disk), alignment_bytes_(alignment_bytes), unknown_before_(unknown_before) {
     for (const extent_start& start : log.extents) {
         if (!extents_.empty()) extents_.back().bytes = align(start.position - extents_.back().start.position);
         extents_.push_back({start});
@@ -27,23 +30,66 @@ extent_pool::extent_pool(disk_file& disk, const recovered_log& log, std::uint32_
 void extent_pool::mark(file_range range, use state) noexcept {
     const auto first = static_cast<std::size_t>(range.offset / alignment_bytes_);
     std::fill_n(units_.data() + first, range.bytes / alignment_bytes_, state);
-    if (state == use::free) first_free_unit_ = std::min(first_free_unit_, first);
+    for (std::size_t order = 0; state == use::free && order < first_runs_.size(); ++order) {
+        const std::size_t shorter_run = (std::size_t{1} << order) - 1;
+        first_runs_[order] = std::min(first_runs_[order], first - std::min(first, shorter_run));
+    }
 }
 
-std::optional<file_range> extent_pool::take(std::uint64_t wanted_bytes, std::uint64_t ceiling) {
+std::size_t extent_pool::next_free(std::size_t unit) const noexcept {
+    if (unit >= units_.size()) return units_.size();
+    const void* found = std::memchr(&units_[unit], static_cast<int>(use::free), units_.size() - unit);
+    return found == nullptr ? units_.size() : static_cast<std::size_t>(static_cast<const use*>(found) - units_.data());
+}
+
+std::uint64_t extent_pool::first_free_offset() const noexcept {
     const std::lock_guard lock(mutex_);
-    const use* const units = units_.data();
-    const use* const end = units + units_.size();
-    const use* const first = std::find(units + std::min(first_free_unit_, units_.size()), end, use::free);
-    first_free_unit_ = static_cast<std::size_t>(first - units);
-    file_range range{first_free_unit_ * alignment_bytes_, 0};
-    if (first == end || range.offset >= ceiling) return std::nullopt;
-    for (const use* unit = first; unit != end && *unit == use::free; ++unit) {
-        if (range.bytes >= wanted_bytes || range.end() >= ceiling) break;
-        range.bytes += alignment_bytes_;
+    return next_free(first_runs_[0]) * alignment_bytes_;
+}
+
+std::optional<file_range> extent_pool::take(std::uint64_t wanted_bytes, offset_bounds within,
+                                            std::uint64_t least_bytes) {
+    const std::lock_guard lock(mutex_);
+    const std::uint64_t least_units = align(least_bytes) / alignment_bytes_;
+    const std::size_t order = std::min<std::size_t>(std::bit_width(least_units), first_runs_.size()) - 1;
+    const auto lowest = static_cast<std::size_t>(align(within.floor) / alignment_bytes_);
+    bool moves_hint = lowest <= first_runs_[order];
+    for (std::size_t first = std::max(first_runs_[order], lowest), end = 0;; first = end) {
+        first = next_free(first);
+        if (moves_hint) first_runs_[order] = first;
+        file_range range{first * alignment_bytes_, 0};
+        if (first == units_.size() || range.offset >= within.ceiling) return std::nullopt;
+        for (end = first; end != units_.size() && units_[end] == use::free; ++end) {
+            if (range.bytes >= least_bytes && (range.bytes >= wanted_bytes || range.end() >= within.ceiling)) break;
+            range.bytes += alignment_bytes_;
+        }
+        if (range.bytes >= least_bytes) {
+            mark(range, use::taken);
+            return range;
+        }
+        moves_hint = moves_hint && end - first < std::size_t{1} << order;
     }
+}
+
+bool extent_pool::claim(file_range range) noexcept {
+    if (range.offset > file_bytes() || range.end() > file_bytes()) return false;
+    const auto units = std::span(units_).subspan(static_cast<std::size_t>(range.offset / alignment_bytes_),
+                                                 static_cast<std::size_t>(range.bytes / alignment_bytes_));
+    if (std::ranges::count(units, use::held) != std::ssize(units)) return false;
     mark(range, use::taken);
-    return range;
+    held_bytes_ -= range.bytes;
+    return true;
+}
+
+bool extent_pool::may_end_holding(std::uint64_t position) const noexcept {
+    if (!is_holding_ || position < opening_position_) return false;
+    try {
+        // Without this, a reader that opened the file before us could lose its segments.
+        const auto marks = unknown_before_ == 0 ? std::vector<position_range>() : disk_.marks_of_others();
+        return marks.empty() || marks.front().first >= unknown_before_;
+    } catch (const std::exception&) {
+        return false;
+    }
 }
 
 void extent_pool::give_back(file_range unused) noexcept {
@@ -101,12 +147,15 @@ std::uint64_t extent_pool::retire_oldest() noexcept {
 }
 
 void extent_pool::release_before(std::uint64_t position) noexcept {
-    position = std::min(position, disk_.lowest_pin());
+    const std::uint64_t pin = disk_.lowest_pin();
+    position = std::min(position, pin);
+    const bool ends_holding = pin >= unknown_before_ && may_end_holding(position);
     const std::lock_guard lock(mutex_);
-    if (held_bytes_ != 0 && position >= opening_position_) {
+    if (ends_holding) {
         std::ranges::replace(units_, use::held, use::free);
         held_bytes_ = 0;
-        first_free_unit_ = 0;
+        first_runs_ = {};
+        is_holding_ = false;
     }
     for (; retired_count_ > 0 && extents_.front().start.position < position; --retired_count_) {
         mark({extents_.front().start.offset, extents_.front().bytes}, use::free);
@@ -129,8 +178,9 @@ std::vector<extent_start> extent_pool::live_extents() const {
 
 std::uint64_t extent_pool::releasable_bytes() const noexcept {
     const std::uint64_t pin = disk_.lowest_pin();
+    const bool ends_holding = pin >= unknown_before_ && may_end_holding(pin);
     const std::lock_guard lock(mutex_);
-    return (pin >= opening_position_ ? held_bytes_ : 0) + (pin > extents_.front().start.position ? retired_bytes_ : 0);
+    return (ends_holding ? held_bytes_ : 0) + (pin > extents_.front().start.position ? retired_bytes_ : 0);
 }
 
 void extent_pool::for_each_unused(const std::function<void(file_range)>& visit) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <deque>
 #include <functional>
@@ -17,19 +18,31 @@ struct file_range {
     [[nodiscard]] std::uint64_t end() const noexcept { return offset + bytes; }
 };
 
+/// Where something may start: from `floor` to before `ceiling`.
+struct offset_bounds {
+    std::uint64_t floor = 0, ceiling = max_position;
+};
+
 /// Which parts of the file are in use. The log's extents are live; cleaned ones are retired, and become free once
 /// no header and no reader leads to them. The writer and the syncer share it.
 class extent_pool {
 public:
-    extent_pool(disk_file& disk, const recovered_log& log, std::uint32_t alignment_bytes);
+    /// What it finds unused is held while another has a mark before `unknown_before`.
+    extent_pool(disk_file& disk, const recovered_log& log, std::uint32_t alignment_bytes, std::uint64_t unknown_before);
 
     [[nodiscard]] std::uint64_t align(std::uint64_t bytes) const noexcept {
         return (bytes + alignment_bytes_ - 1) & ~(alignment_bytes_ - 1);
     }
     [[nodiscard]] std::uint64_t file_bytes() const noexcept { return file_bytes_.load(std::memory_order_relaxed); }
 
-    /// The lowest free range, cut to `wanted_bytes`, unless it starts at or above `ceiling`.
-    std::optional<file_range> take(std::uint64_t wanted_bytes, std::uint64_t ceiling);
+    /// The lowest free range of at least `least_bytes`, cut to `wanted_bytes`.
+    std::optional<file_range> take(std::uint64_t wanted_bytes, offset_bounds within, std::uint64_t least_bytes = 1);
+    /// At opening, for a segment. False unless all of it is in the file, and unused.
+    [[nodiscard]] bool claim(file_range range) noexcept;
+    /// Whether what was unused at opening still may not be reused.
+    [[nodiscard]] bool is_holding() const noexcept { return is_holding_; }
+    /// Of the lowest free range, or the file's size.
+    [[nodiscard]] std::uint64_t first_free_offset() const noexcept;
     /// For what was taken, and holds no committed frame.
     void give_back(file_range unused) noexcept;
     /// Adds free space at the end, or throws and leaves the size alone.
@@ -82,6 +95,8 @@ private:
     };
 
     void mark(file_range range, use state) noexcept;
+    [[nodiscard]] std::size_t next_free(std::size_t unit) const noexcept;
+    [[nodiscard]] bool may_end_holding(std::uint64_t position) const noexcept;
 
     disk_file& disk_;
     const std::uint64_t alignment_bytes_;
@@ -89,13 +104,15 @@ private:
     std::mutex resizing_;  ///< Held across the system call, which `mutex_` never is.
 
     mutable std::mutex mutex_;
-    std::vector<use> units_;           ///< One for each `alignment_bytes_` of the file.
-    std::size_t first_free_unit_ = 0;  ///< None before it is free.
-    std::deque<extent> extents_;       ///< The retired, then the live.
+    std::vector<use> units_;                   ///< One for each `alignment_bytes_` of the file.
+    std::array<std::size_t, 5> first_runs_{};  ///< For each n: no run of 2^n free units starts before this one.
+    std::deque<extent> extents_;               ///< The retired, then the live.
     std::size_t retired_count_ = 0;
     std::uint64_t retired_bytes_ = 0;
     std::uint64_t held_bytes_ = 0;
+    std::atomic<bool> is_holding_ = true;
     std::uint64_t opening_position_;
+    const std::uint64_t unknown_before_;
 };
 
 }  // namespace tenure::detail

@@ -77,6 +77,7 @@ bool frame_reader::fits_here(const frame& found) const noexcept {
         case frame_kind::link:
             return payload.size() == link_payload_bytes && number(0) >= first_extent_offset &&
                    number(0) < max_position && number(0) % alignment_bytes_ == 0;
+        case frame_kind::segments: return payload.size() % segment_place::stride == 0;
         case frame_kind::salt:
         case frame_kind::part:
         case frame_kind::commit: return true;

@@ -8,16 +8,18 @@
 
 #include "io/disk.hpp"
 #include "log/header.hpp"
+#include "memory/segment.hpp"
 
 /// A frame is a head (its kind, and its payload's length), the payload and a checksum.
 namespace tenure::detail {
 
 enum class frame_kind : std::uint8_t {
-    extent = 1,  ///< Opens an extent: the file's salt, the extent's position, its predecessor's last checksum.
-    link = 2,    ///< Ends an extent: the offset of the next.
-    salt = 3,    ///< A random number, which sets this run of frames apart from any that stood here before.
-    part = 4,    ///< Records of a commit that goes on.
-    commit = 5,  ///< The last records of a commit.
+    extent = 1,    ///< Opens an extent: the file's salt, the extent's position, its predecessor's last checksum.
+    link = 2,      ///< Ends an extent: the offset of the next.
+    salt = 3,      ///< A random number, which sets this run of frames apart from any that stood here before.
+    part = 4,      ///< Records of a commit that goes on.
+    commit = 5,    ///< The last records of a commit.
+    segments = 6,  ///< The places of segments that were written for the commit that follows.
 };
 
 inline constexpr std::size_t frame_head_bytes = 4;
@@ -51,6 +53,15 @@ struct frame {
 
     [[nodiscard]] std::span<const std::byte> payload() const noexcept {
         return bytes.subspan(frame_head_bytes, bytes.size() - frame_overhead_bytes);
+    }
+    /// Whether `test(place)` holds for each segment that it lists, if it lists any.
+    template <class Test>
+    [[nodiscard]] bool all_segments(Test test) const {
+        for (auto rest = payload(); kind == frame_kind::segments && !rest.empty();) {
+            if (!test(segment_place::decoded(rest.data()))) return false;
+            rest = rest.subspan(segment_place::stride);
+        }
+        return true;
     }
 };
 

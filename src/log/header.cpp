@@ -61,16 +61,18 @@ struct raw_header {
 
 header decode(const disk_file& disk, const raw_header& raw, std::uint64_t offset) {
     if (raw.version() > format_version) refuse_version(disk, raw.version());
-    if (const auto required = raw.at<std::uint32_t>(required_features_at); required != 0) {
+    const auto required = raw.at<std::uint32_t>(required_features_at);
+    if ((required & ~segments_feature) != 0) {
         throw error(errc::newer_format, disk.name(),
-                    fmt::format("the file needs features ({:#x}) of a newer Tenure", required));
+                    fmt::format("the file needs features ({:#x}) of a newer Tenure", required & ~segments_feature));
     }
     const header fields{raw.at<std::uint32_t>(ignorable_features_at),
                         raw.at<std::uint32_t>(alignment_at),
                         raw.at<std::uint64_t>(salt_at),
                         raw.at<std::uint64_t>(generation_at),
                         {raw.at<std::uint64_t>(start_offset_at), raw.at<std::uint64_t>(start_position_at)},
-                        raw.at<std::uint64_t>(synced_position_at)};
+                        raw.at<std::uint64_t>(synced_position_at),
+                        required != 0};
     const bool aligned = std::has_single_bit(fields.alignment_bytes) && fields.alignment_bytes >= min_alignment_bytes &&
                          fields.alignment_bytes <= 4096 && fields.start.offset % fields.alignment_bytes == 0;
     const bool ordered =
@@ -122,6 +124,7 @@ void write_header(disk_file& disk, std::size_t copy, const header& fields) {
     raw_header raw;
     std::memcpy(raw.bytes.data(), magic.data(), magic.size());
     store_little(&raw.bytes[version_at], format_version);
+    store_little(&raw.bytes[required_features_at], fields.has_segments ? segments_feature : 0U);
     store_little(&raw.bytes[ignorable_features_at], fields.ignorable_features);
     store_little(&raw.bytes[alignment_at], fields.alignment_bytes);
     store_little(&raw.bytes[salt_at], fields.salt);

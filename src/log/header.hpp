@@ -22,6 +22,9 @@ struct extent_start {
     friend bool operator==(const extent_start&, const extent_start&) = default;
 };
 
+/// The required feature of a file whose log may name segments.
+inline constexpr std::uint32_t segments_feature = 1;
+
 struct header {
     std::uint32_t ignorable_features = 0;
     std::uint32_t alignment_bytes = 0;
@@ -29,6 +32,7 @@ struct header {
     std::uint64_t generation = 0;
     extent_start start{};
     std::uint64_t synced_position = 0;  ///< The end of a commit. A bad frame before it is damage.
+    bool has_segments = false;
     friend bool operator==(const header&, const header&) = default;
 };
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <tenure/core/error.hpp>
+
 #include <utility>
+#include "log/segment_sources.hpp"
 
 namespace tenure::detail {
 
@@ -14,6 +16,15 @@ frame_reader frames_from(disk_file& disk, const header& fields, log_cursor from)
 
 void report_change(const disk_file& disk) {
     throw error(errc::io, disk.name(), "the file changed while it was being opened; try again");
+}
+
+bool segments_have_arrived(disk_file& disk, const frame& found, std::uint64_t& allowance_bytes) {
+    std::string room;
+    return found.all_segments([&](const segment_place& place) {
+        if (place.size_bytes > allowance_bytes) return false;
+        allowance_bytes -= place.size_bytes;
+        return read_segment(disk, place, room);
+    });
 }
 
 log_reader::log_reader(disk_file& disk, bool pinned) : disk_(disk) {
@@ -42,7 +53,7 @@ bool log_reader::next(frame& found) {
             if (position > stop_position_ || !at_commit_end_) report_break();
             if (stop_is_end_) {
                 log_.end = frames_->cursor();
-                require_separate_extents(disk_, log_);
+                require_separate_extents(disk_.name(), log_);
                 frames_.reset();
             } else {
                 find_end();
@@ -73,8 +84,19 @@ void log_reader::find_end() {
     // What lies past the size that the file had was committed after we began. Without a limit we might never catch up.
     const std::uint64_t limit = fields.start.position + log_.file_bytes;
     commit_mark open{log_.synced};
+    // No space is used twice past the synced position, so these segments are no more than the file.
+    std::uint64_t allowance_bytes = 0, allowed_bytes = 0;
     for (frame found; ahead.next(found) && ahead.cursor().position <= limit;) {
         if (found.offset == open.start.offset) open.first_checksum = ahead.cursor().checksum;
+        if (found.kind == frame_kind::segments) {
+            const std::uint64_t file_bytes = std::max(disk_.size(), allowed_bytes);
+            allowance_bytes += file_bytes - std::exchange(allowed_bytes, file_bytes);
+            // Without this, a power cut could leave a commit whose frames arrived, and whose segments did not.
+            if (!segments_have_arrived(disk_, found, allowance_bytes)) {
+                log_.torn_checksum = open.first_checksum;
+                break;
+            }
+        }
         if (found.kind != frame_kind::commit) continue;
         stop_position_ = ahead.cursor().position;
         log_.last = std::exchange(open, {ahead.cursor()});
@@ -84,9 +106,11 @@ void log_reader::find_end() {
     frames_->drop_buffer();
 }
 
-void require_separate_extents(const disk_file& disk, const recovered_log& log) {
+void require_separate_extents(std::string_view file_name, const recovered_log& log,
+                              std::span<const segment_place> segments) {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges;
-    ranges.reserve(log.extents.size());
+    ranges.reserve(log.extents.size() + segments.size());
+    for (const segment_place& place : segments) ranges.emplace_back(place.offset, place.offset + place.size_bytes);
     for (std::size_t i = 0; i < log.extents.size(); ++i) {
         const extent_start& extent = log.extents[i];
         const std::uint64_t end_position =
@@ -97,8 +121,9 @@ void require_separate_extents(const disk_file& disk, const recovered_log& log) {
     const auto overlap =
         std::ranges::adjacent_find(ranges, [](auto low, auto high) { return low.second > high.first; });
     if (overlap != ranges.end()) {
-        throw error(errc::corrupt, disk.name(),
-                    fmt::format("the extent at offset {} runs into another", overlap->first));
+        throw error(errc::corrupt, file_name,
+                    fmt::format("the extent {}at offset {} runs into another", segments.empty() ? "" : "or segment ",
+                                overlap->first));
     }
 }
 

@@ -22,14 +22,20 @@ struct recovered_log {
     log_cursor end;    ///< Of the last whole commit.
     commit_mark last;  ///< Of that commit, unless it is synced.
     std::uint64_t discarded_bytes = 0;
+    /// Of the first frame after `end`, if its commit is whole but for a segment. Otherwise 0.
+    std::uint64_t torn_checksum = 0;
     std::uint64_t file_bytes = 0;
 };
 
 /// Throws `errc::io`, for an unsynced frame that could be read once but not a second time.
 [[noreturn]] void report_change(const disk_file& disk);
 
-/// Throws `errc::corrupt` if two extents overlap.
-void require_separate_extents(const disk_file& disk, const recovered_log& log);
+/// Throws `errc::corrupt` if any two of the extents and `segments` overlap.
+void require_separate_extents(std::string_view file_name, const recovered_log& log,
+                              std::span<const segment_place> segments = {});
+/// Whether each segment that a frame lists is in the file. Their effort is taken from `allowance_bytes`.
+[[nodiscard]] bool segments_have_arrived(disk_file& disk, const frame& found, std::uint64_t& allowance_bytes);
+
 /// A reader at the end of a commit, or at the start of the log for position 0.
 frame_reader frames_from(disk_file& disk, const header& fields, log_cursor from);
 

@@ -4,6 +4,11 @@ namespace tenure::detail {
 
 namespace {
 
+/// Room to rewrite a few leaves, so that erasing from a `disk_map` can win space back on a full disk.
+std::uint64_t folding_reserve_bytes(std::uint64_t segment_bytes, const environment& setting) noexcept {
+    return std::min<std::uint64_t>(2 * segment_bytes, 8 * std::uint64_t{setting.leaf_bytes});
+}
+
 /// Small next to the data, so that the reserve of two extents is too.
 std::uint64_t unaligned_extent_bytes(const space_plan& plan, const environment& setting) noexcept {
     return std::clamp<std::uint64_t>(plan.live_bytes / 64, 1, setting.max_extent_bytes);
@@ -11,13 +16,15 @@ std::uint64_t unaligned_extent_bytes(const space_plan& plan, const environment& 
 
 }  // namespace
 
-std::uint64_t ideal_file_bytes(const space_plan& plan, const environment& setting) noexcept {
-    return first_extent_offset + plan.live_bytes + plan.reserve_bytes + 2 * unaligned_extent_bytes(plan, setting);
+std::uint64_t ideal_file_bytes(const space_plan& plan, std::uint64_t segment_bytes,
+                               const environment& setting) noexcept {
+    return first_extent_offset + plan.live_bytes + plan.reserve_bytes + 2 * unaligned_extent_bytes(plan, setting) +
+           segment_bytes + folding_reserve_bytes(segment_bytes, setting);
 }
 
-log_space::log_space(extent_pool& pool, log_output& output, const log_end& end, const environment& setting,
-                     durability level)
-    : pool_(pool), output_(output), end_(end), environment_(setting), durability_(level) {}
+log_space::log_space(extent_pool& pool, segment_space& segments, log_output& output, const log_end& end,
+                     const environment& setting, durability level)
+    : pool_(pool), segments_(segments), output_(output), end_(end), environment_(setting), durability_(level) {}
 
 std::uint64_t log_space::extent_bytes() const noexcept {
     return pool_.align(unaligned_extent_bytes(plan_, environment_));
@@ -29,16 +36,20 @@ std::uint64_t log_space::window_bytes() const noexcept {
     return pool_.align(std::max(extent_bytes(), std::min<std::uint64_t>(earned, environment_.max_window_bytes)));
 }
 
-std::uint64_t log_space::backlog_bytes() const noexcept { return environment_.backlog_bytes + plan_.live_bytes / 8; }
+std::uint64_t log_space::backlog_bytes() const noexcept {
+    return environment_.backlog_bytes + plan_.live_bytes / 8 + segments_.taken_bytes() / 8;
+}
 
 /// Room for cleaning to restate any one extent, with as much again for commits that erase.
 std::uint64_t log_space::extent_reserve_bytes() const noexcept {
-    return 2 * std::max(extent_bytes(), largest_extent_bytes_) + 2 * pool_.align(1);
+    return 2 * std::max(extent_bytes(), largest_extent_bytes_) + 2 * pool_.align(1) +
+           folding_reserve_bytes(segments_.taken_bytes(), environment_);
 }
 
 std::uint64_t log_space::needed_file_bytes() const noexcept {
     const std::uint64_t payload_bytes = plan_.payload_bytes + plan_.reserve_bytes;
-    return first_extent_offset + used_bytes() + payload_bytes + payload_bytes / 32 + extent_reserve_bytes();
+    return first_extent_offset + used_bytes() + segments_.taken_bytes() + payload_bytes + payload_bytes / 32 +
+           extent_reserve_bytes();
 }
 
 std::uint64_t log_space::kept_file_bytes() const noexcept {
@@ -78,32 +89,72 @@ void log_space::secure_space() {
                             (plan_.access == reserve_access::half && missing <= extent_reserve_bytes() / 2);
     // A refusal can take as long as a sync: ext4 commits its own journal first, in the hope that this frees blocks.
     if (affordable && end_.cursor.position < next_growth_position_) return;
-    if (!grow(std::max(missing, window_bytes()), false)) grow(missing, !affordable);
+    if (grow(std::max(missing, window_bytes()), false)) return;
+    if (affordable || segments_.waiting_bytes() == 0) {
+        grow(missing, !affordable);
+        return;
+    }
+    settle_segments();
+    secure_space();
+}
+
+void log_space::reclaim_segments_now() {
+    reclaimed_position_ = syncer_.settled_position();
+    segments_.reclaim(reclaimed_position_);
+}
+
+void log_space::settle_segments() {
+    syncer_.settle();
+    reclaim_segments_now();
+}
+
+template <class Take>
+auto log_space::take_after_rounds(std::uint64_t worth_waiting_bytes, Take take) {
+    reclaim_segments();
+    auto found = take();
+    // The first round may have begun before what we wait for was retired.
+    for (int round = 0; !found && round < 2 && releasable_bytes() >= worth_waiting_bytes; ++round) {
+        syncer_.await_round();
+        reclaim_segments_now();
+        found = take();
+    }
+    return found;
 }
 
 file_range log_space::claim_range() {
     const std::uint64_t wanted = window_bytes();
     const bool packing = ceiling_ != max_position;
-    const auto take_after_rounds = [&](std::uint64_t worth_waiting_bytes, std::uint64_t ceiling) {
-        auto range = pool_.take(wanted, ceiling);
-        // The first round may have begun before what we wait for was retired.
-        for (int round = 0; !range && round < 2 && pool_.releasable_bytes() >= worth_waiting_bytes; ++round) {
-            syncer_.await_round();
-            range = pool_.take(wanted, ceiling);
-        }
-        return range;
+    // The gaps between segments are many and small, and each window costs some system calls.
+    const std::uint64_t least = packing || segments_.taken_bytes() == 0 ? 1 : std::min(wanted, pool_.align(1) * 16);
+    const auto below = [&](std::uint64_t ceiling, std::uint64_t least_bytes) {
+        return [=, this] { return pool_.take(wanted, {.ceiling = ceiling}, least_bytes); };
     };
-
-    if (!packing && pool_.releasable_bytes() >= environment_.backlog_bytes / 3) syncer_.request();
+    if (!packing && releasable_bytes() >= environment_.backlog_bytes / 3) syncer_.request();
     // Were it to use free space past the kept size, a writer that outruns its syncs would never let the file shrink.
-    const auto low = packing ? take_after_rounds(1, ceiling_) : take_after_rounds(backlog_bytes(), kept_file_bytes());
+    const auto low = packing ? take_after_rounds(1, below(ceiling_, 1))
+                             : take_after_rounds(backlog_bytes(), below(kept_file_bytes(), least));
     if (low) return *low;
     for (;;) {
-        if (const auto range = pool_.take(packing ? extent_bytes() : wanted, max_position)) return *range;
+        if (const auto range = pool_.take(packing ? extent_bytes() : wanted, {}, least)) return *range;
         if (grow(packing ? extent_bytes() : wanted, false)) continue;
-        if (const auto range = take_after_rounds(1, ceiling_)) return *range;
+        if (const auto range = take_after_rounds(1, below(ceiling_, 1))) return *range;
+        if (const auto range = pool_.take(wanted, {})) return *range;
         grow(pool_.align(1), true);
     }
+}
+
+std::uint64_t log_space::claim_segment(std::uint32_t size_bytes, std::uint64_t floor) {
+    const auto take = [&] { return segments_.take(size_bytes, {.floor = floor}); };
+    // A round must not cut off what we are about to use.
+    syncer_.keep_file_bytes(std::max(kept_file_bytes(), floor == 0 ? 0 : max_position) + size_bytes);
+    if (segments_.waiting_bytes() >= backlog_bytes() / 3) syncer_.request();
+    std::optional<std::uint64_t> found = take_after_rounds(floor == 0 ? backlog_bytes() : max_position, take);
+    for (; !found; found = take()) {
+        if (grow(std::max<std::uint64_t>(size_bytes, window_bytes()), false)) continue;
+        if (found = take_after_rounds(1, take); found) break;
+        grow(size_bytes, true);
+    }
+    return *found;
 }
 
 file_range log_space::claim_window() {
@@ -157,6 +208,7 @@ std::uint64_t log_space::highest_offset() const noexcept {
 }
 
 void log_space::shrink_file(const space_plan& plan) {
+    if (segments_.taken_bytes() != 0) settle_segments();
     const std::uint64_t keep_bytes = packed_file_bytes(plan);
     syncer_.run_round(file_bytes() > std::max(keep_bytes, highest_offset()));
     try {
@@ -172,7 +224,10 @@ void log_space::wipe_unused() {
     // A reader may have held back the last round, and be gone by now.
     if (pool_.releasable_bytes() != 0) syncer_.run_round(true);
     // What reads as zeros is written too: after a failed sync, the disk may hold something else there.
-    pool_.for_each_unused([this](file_range unused) { output_.write_zeros(unused); });
+    const auto wipe = [this](file_range unused) { output_.write_zeros(unused); };
+    reclaim_segments_now();
+    pool_.for_each_unused(wipe);
+    segments_.for_each_unused(wipe);
     const std::uint64_t end = end_.cursor.offset;
     output_.write_zeros({end, pool_.align(end + extent_closing_bytes) - end});
 }

@@ -2,6 +2,7 @@
 
 #include "io/environment.hpp"
 #include "log/log_output.hpp"
+#include "log/segment_space.hpp"
 
 namespace tenure::detail {
 
@@ -22,7 +23,8 @@ struct space_plan {
 };
 
 /// About the size of a file without garbage or gaps.
-std::uint64_t ideal_file_bytes(const space_plan& plan, const environment& setting) noexcept;
+std::uint64_t ideal_file_bytes(const space_plan& plan, std::uint64_t segment_bytes,
+                               const environment& setting) noexcept;
 
 /// Where a log ends.
 struct log_end {
@@ -31,11 +33,13 @@ struct log_end {
     std::uint64_t extent_number = 0;
 };
 
-/// Decides where a log goes in its file: the size of extents and windows, the reserve, growing and shrinking.
+/// Decides where a log and its segments go in the file: the size of extents and windows, the reserve, growing and
+/// shrinking.
 class log_space {
 public:
-    /// All four outlive it, and `end` moves as the log is written.
-    log_space(extent_pool& pool, log_output& output, const log_end& end, const environment& setting, durability level);
+    /// All five outlive it, and `end` moves as the log is written.
+    log_space(extent_pool& pool, segment_space& segments, log_output& output, const log_end& end,
+              const environment& setting, durability level);
 
     /// Grows the file for a commit, or throws `errc::disk_full` if the commit may not use the reserve.
     void admit(const space_plan& plan) {
@@ -50,6 +54,16 @@ public:
     void allow_growth() noexcept { next_growth_position_ = 0; }
     /// A reserved range for the next extents. It may wait for a sync.
     file_range claim_window();
+    /// The offset of room for a segment, at or above `floor`. It may wait for a sync.
+    std::uint64_t claim_segment(std::uint32_t size_bytes, std::uint64_t floor = 0);
+    [[nodiscard]] segment_space& segments() noexcept { return segments_; }
+    /// Frees what a round that has ended since the last call allows.
+    void reclaim_segments() {
+        if (syncer_.settled_position() != reclaimed_position_) reclaim_segments_now();
+    }
+    /// Syncs, and frees all segments that nobody can read.
+    void settle_segments();
+    [[nodiscard]] std::uint64_t first_free_offset() const noexcept { return pool_.first_free_offset(); }
     [[nodiscard]] std::uint64_t extent_bytes() const noexcept;
     /// The most payload in one frame. Damage costs whole frames, so restating a little data keeps them small.
     [[nodiscard]] std::uint64_t frame_bytes() const noexcept {
@@ -78,6 +92,10 @@ public:
     [[nodiscard]] bool reserve_low() const noexcept {
         return disk_full_ && needed_file_bytes() - plan_.payload_bytes > file_bytes() + extent_reserve_bytes() / 4;
     }
+    /// Whether they have gone into it at all.
+    [[nodiscard]] bool is_short() const noexcept {
+        return disk_full_ && needed_file_bytes() - plan_.payload_bytes > file_bytes();
+    }
     [[nodiscard]] bool reserve_whole(const space_plan& plan) noexcept;
     [[nodiscard]] bool has_readers() const noexcept { return output_.disk.lowest_pin() != disk_file::no_pin; }
 
@@ -86,7 +104,7 @@ public:
     void end_packing() noexcept { ceiling_ = max_position; }
     /// The size of a file that holds the log and its reserve without a gap.
     std::uint64_t packed_file_bytes(const space_plan& plan) noexcept;
-    /// The size that `shrink_file` could reach at best.
+    /// Where the log ends in the file.
     [[nodiscard]] std::uint64_t highest_offset() const noexcept;
     /// Syncs, and cuts off the free end of the file but for the reserve. The writer's window must be cut.
     void shrink_file(const space_plan& plan);
@@ -103,8 +121,16 @@ private:
     /// False if the disk is full, unless `required`, when that throws.
     bool grow(std::uint64_t bytes, bool required);
     file_range claim_range();
+    [[nodiscard]] std::uint64_t releasable_bytes() const noexcept {
+        return pool_.releasable_bytes() + segments_.waiting_bytes();
+    }
+    /// Tries `take` again after each of the rounds that are worth waiting for.
+    template <class Take>
+    auto take_after_rounds(std::uint64_t worth_waiting_bytes, Take take);
+    void reclaim_segments_now();
 
     extent_pool& pool_;
+    segment_space& segments_;
     log_output& output_;
     syncer& syncer_ = output_.syncing;
     const log_end& end_;
@@ -119,6 +145,7 @@ private:
     std::uint64_t closed_extent_bytes_ = pool_.measure_closed().bytes;
     std::uint64_t largest_extent_bytes_ = pool_.measure_closed().largest_bytes;
     std::uint64_t zeroed_end_ = 0;
+    std::uint64_t reclaimed_position_ = 0;
 };
 
 }  // namespace tenure::detail

@@ -25,7 +25,8 @@ bool log_tail::finds_commit() {
     ahead_->drop_buffer();
     for (frame found; ahead_->next(found);) {
         if (found.offset == log_.end.offset) ahead_first_checksum_ = ahead_->cursor().checksum;
-        if (found.kind != frame_kind::commit) continue;
+        // Without this, a follower would go on to a commit that loading found to lack a segment.
+        if (found.kind != frame_kind::commit || ahead_first_checksum_ == log_.torn_checksum) continue;
         ahead_.reset();
         return true;
     }
@@ -130,7 +131,7 @@ bool log_tail::ready_for_writer() {
         return true;
     }
     if (look() != news::none || !drop_cleaned_extents()) return false;
-    require_separate_extents(disk_, log_);
+    require_separate_extents(disk_.name(), log_);
     log_.file_bytes = disk_.size();
     log_.discarded_bytes = ahead_->cursor().position - log_.end.position + ahead_->claimed_bytes();
     return true;

@@ -26,12 +26,14 @@ found_header establish_header(disk_file& disk, const recovered_log& log, const e
 
 }  // namespace
 
-log_writer::log_writer(disk_file& disk, const recovered_log& log, const environment& setting, durability level)
+log_writer::log_writer(disk_file& disk, const recovered_log& log, segment_register& segments,
+                       const environment& setting, durability level)
     : disk_(disk),
       environment_(setting),
       durability_(level),
       head_(establish_header(disk, log, setting)),
-      pool_(disk, log, header_.alignment_bytes),
+      pool_(disk, log, header_.alignment_bytes, header_.has_segments ? segments.known_from() : 0),
+      segments_(disk, pool_, segments, log.end.position),
       syncer_(disk, pool_, head_, log.end.position),
       staging_(std::make_unique_for_overwrite<std::byte[]>(staging_bytes)),
       run_salt_(setting.files->random()) {
@@ -66,6 +68,7 @@ void log_writer::rewrite_unsynced(const recovered_log& log) {
     };
     for (frame found; frames.cursor().position < log.end.position;) {
         if (!frames.next(found)) report_change(disk_);
+        if (frames.cursor().position > header_.synced_position) rewrite_segments(found);
         if (found.offset != pending.end() || pending.bytes + found.bytes.size() > staging_bytes) {
             flush();
             pending = {found.offset, 0};
@@ -74,6 +77,17 @@ void log_writer::rewrite_unsynced(const recovered_log& log) {
         pending.bytes += found.bytes.size();
     }
     flush();
+}
+
+void log_writer::rewrite_segments(const frame& found) {
+    std::string room;
+    const bool are_there = found.all_segments([&](const segment_place& place) {
+        if (!read_segment(disk_, place, room)) return false;
+        // Without this, a segment that a failed sync left in the cache alone would never reach the disk.
+        output_.write(place.offset, std::as_bytes(std::span(room)));
+        return true;
+    });
+    if (!are_there) report_change(disk_);
 }
 
 void log_writer::erase_head_at_end() { output_.write(now_.cursor.offset, std::array<std::byte, salt_frame_bytes>{}); }
@@ -127,8 +141,17 @@ void log_writer::append_numbers(frame_kind kind, std::initializer_list<std::uint
     offer_background_turn();
 }
 
-void log_writer::next_frame(std::size_t min_bytes) {
-    if (payload_end_ != frame_ + frame_head_bytes) close_frame(frame_kind::part);
+void log_writer::list_segments(std::span<const segment_place> written) {
+    for (const segment_place& place : written) {
+        if (payload_limit_ - payload_end_ < std::ptrdiff_t{segment_place::stride})
+            next_frame(segment_place::stride, frame_kind::segments);
+        place.encode(std::exchange(payload_end_, payload_end_ + segment_place::stride));
+    }
+    if (!written.empty()) next_frame(0, frame_kind::segments);
+}
+
+void log_writer::next_frame(std::size_t min_bytes, frame_kind closed_as) {
+    if (payload_end_ != frame_ + frame_head_bytes) close_frame(closed_as);
     offer_background_turn();
     if (now_.cursor.offset + frame_overhead_bytes + min_bytes + extent_closing_bytes > extent_end_) next_extent();
     open_frame();

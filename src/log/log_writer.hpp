@@ -13,8 +13,10 @@ namespace tenure::detail {
 /// A commit that stays within its extent takes no lock, no memory and, in a mapped window, no system call.
 class log_writer {
 public:
-    /// Creates the log if the file has none, and makes an unsynced tail safe to build on. `disk` outlives it.
-    log_writer(disk_file& disk, const recovered_log& log, const environment& setting, durability level);
+    /// Creates the log if the file has none, and makes an unsynced tail safe to build on. `disk` and `segments` outlive
+    /// it.
+    log_writer(disk_file& disk, const recovered_log& log, segment_register& segments, const environment& setting,
+               durability level);
     ~log_writer();
 
     /// After this, and until `commit` returns, whatever throws must be followed by `abandon`.
@@ -28,6 +30,8 @@ public:
     }
     [[nodiscard]] std::uint32_t unbroken_bytes() const noexcept { return header_.alignment_bytes / 16; }
     void advance_to(std::byte* payload_end) noexcept { payload_end_ = payload_end; }
+    /// First in a commit: lists the segments that were written for it.
+    void list_segments(std::span<const segment_place> written);
     void commit(bool synced);
     /// Takes the log back to its last commit.
     void abandon() noexcept;
@@ -49,11 +53,13 @@ public:
     /// Ends the newest extent with an empty commit in another, so that it can be cleaned.
     void end_extent(const space_plan& plan);
 
+    [[nodiscard]] log_output& output() noexcept { return output_; }
     [[nodiscard]] log_space& space() noexcept { return space_; }
     [[nodiscard]] syncer& syncing() noexcept { return syncer_; }
 
 private:
     void rewrite_unsynced(const recovered_log& log);
+    void rewrite_segments(const frame& found);
     void erase_head_at_end();
     /// Lets a test's stand-in for the background thread work. A real thread may do so at any time.
     void offer_background_turn() {
@@ -66,7 +72,7 @@ private:
 
     void open_frame() noexcept;
     void close_frame(frame_kind kind);
-    void next_frame(std::size_t min_bytes);
+    void next_frame(std::size_t min_bytes, frame_kind closed_as = frame_kind::part);
     void append_numbers(frame_kind kind, std::initializer_list<std::uint64_t> numbers);
     void next_extent();
     void enter_window(file_range window) noexcept;
@@ -78,10 +84,11 @@ private:
     const found_header head_;
     const header& header_ = head_.newest;
     extent_pool pool_;
+    segment_space segments_;
     syncer syncer_;
     log_output output_{disk_, syncer_};
     log_end now_, committed_;
-    log_space space_{pool_, output_, now_, environment_, durability_};
+    log_space space_{pool_, segments_, output_, now_, environment_, durability_};
 
     std::uint64_t extent_end_ = 0;
     file_range window_;

@@ -8,6 +8,8 @@
 #include <tenure/core/bytes.hpp>
 #include <tenure/core/error.hpp>
 
+#include "log/log_reader.hpp"
+
 namespace tenure::detail {
 namespace {
 
@@ -116,6 +118,7 @@ private:
         effort_bytes_ += 16 << 10;  // For the copy of the reader.
         for (frame found; !exhausted() && ahead.next(found); effort_bytes_ += found.bytes.size()) {
             const std::uint64_t position = ahead.cursor().position;
+            if (position > fields_.synced_position && !segments_have_arrived(disk_, found, unchecked_bytes_)) break;
             if (found.kind == frame_kind::commit || position <= fields_.synced_position) end = position;
         }
         return end;
@@ -131,7 +134,7 @@ private:
             const auto before = frames->peek(at.offset - frame_checksum_bytes, frame_checksum_bytes + 1);
             if (before.size() <= frame_checksum_bytes) break;
             ++effort_bytes_;
-            if (before.back() < std::byte{2} || before.back() > std::byte{5}) continue;
+            if (before.back() < std::byte{2} || before.back() > std::byte{6}) continue;
             at.checksum = load_little<std::uint64_t>(before.data());
             frames->move_to(at);
             frame found;
@@ -147,6 +150,7 @@ private:
     log_pin pin_;
     log_finds& finds_;
     std::uint64_t file_bytes_;
+    std::uint64_t unchecked_bytes_ = file_bytes_;  ///< Of segments.
     header fields_;
     bool guessed_ = false;
     extent_index extents_;

@@ -15,6 +15,7 @@ syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std
       round_start_(head.newest.start),
       round_position_(head.newest.synced_position),
       copies_agree_(head.copies_agree),
+      has_announced_segments_(head.copies_agree && head.newest.has_segments),
       newest_(head.newest),
       open_copy_(head.copy) {}
 
@@ -95,6 +96,28 @@ void syncer::run_round(bool to_free_space) {
     finish_round();
 }
 
+void syncer::settle() {
+    const std::lock_guard round(round_mutex_);
+    finish_round();
+    if (settled_position_ == committed_position() && !outdated() && !pool_.is_holding()) return;
+    step();
+    finish_round();
+}
+
+void syncer::announce_segments() {
+    if (has_announced_segments_) return;
+    const std::lock_guard round(round_mutex_);
+    finish_round();
+    // This step writes the header as it was found.
+    step();
+    {
+        const std::lock_guard lock(sync_mutex_);
+        newest_.has_segments = true;
+    }
+    finish_round();
+    has_announced_segments_ = true;
+}
+
 bool syncer::outdated() const noexcept {
     return !copies_agree_ || round_position_ != committed_position() || round_start_ != pool_.start();
 }
@@ -139,6 +162,7 @@ void syncer::do_phase() {
         case phase::release:
             lock.unlock();
             copies_agree_ = true;
+            settled_position_ = round_position_;
             ++rounds_ended_;
             pool_.release_before(round_start_.position);
             return pool_.trim(keep_bytes_.load(std::memory_order_relaxed));

@@ -48,6 +48,12 @@ public:
     void await_round();
     /// Runs a whole round on this thread. Unless `to_free_space`, headers that are up to date are left alone.
     void run_round(bool to_free_space);
+    /// Runs one unless `settled_position` has reached the last commit, and nothing is to be freed.
+    void settle();
+    /// Says in both headers that the log may name segments, unless they do.
+    void announce_segments();
+    /// Both headers are past it. It is 0 until a round has ended.
+    [[nodiscard]] std::uint64_t settled_position() const noexcept { return settled_position_; }
     /// Makes what was written durable, and leaves the headers to the next round.
     void sync_log();
     /// Makes a commit durable, notes it, and says so in one header, which the next sync takes along.
@@ -97,6 +103,8 @@ private:
     extent_start round_start_;      ///< What the latest round puts into both headers.
     std::uint64_t round_position_;  ///< Likewise.
     bool copies_agree_;
+    bool has_announced_segments_;
+    std::atomic<std::uint64_t> settled_position_{0};
 
     /// The system reports a lost write to one sync only, so two must never overlap.
     std::mutex sync_mutex_;

@@ -12,6 +12,8 @@ class unowned_source {
 public:
     /// Gives up its bytes. Null if there is none.
     [[nodiscard]] virtual unique_bytes take(allocation_id id) noexcept = 0;
+    /// The one that the allocation names in the file, or null.
+    [[nodiscard]] virtual segment_ref segment_of(allocation_id id) const = 0;
 
 protected:
     ~unowned_source() = default;

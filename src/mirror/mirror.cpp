@@ -8,8 +8,9 @@
 
 namespace tenure::detail {
 
-mirror::update::update(mirror& owner) noexcept
-    : fresh(owner.table_, owner, owner.heap_.name()),
+mirror::update::update(mirror& owner, const segment_table& of_file) noexcept
+    : segments(of_file),
+      fresh(owner.table_, owner, owner.heap_.name()),
       revising(owner.editor_, owner.table_, owner.view_, fresh, owner.heap_.name()) {}
 
 mirror::mirror(heap& values, editor& edits, thinned_maps& file_view, const schema& types, image unowned)
@@ -24,6 +25,19 @@ unique_bytes mirror::take(allocation_id id) noexcept {
     if (found != now_->births.end() && found->id == id) return std::move(found->bytes);
     auto older = unowned_.extract(id);
     return older ? std::move(older.mapped()) : nullptr;
+}
+
+segment_ref mirror::segment_of(allocation_id id) const {
+    const segment_ref* found = now_->segments.find(id);
+    return found == nullptr ? nullptr : *found;
+}
+
+// Its content is the same, so a rollback has nothing to take back.
+void mirror::follow_segment(allocation_id id) {
+    segment_ref moved = segment_of(id);
+    const segment_ref old = table_.segment_of(id);
+    if (!moved || !old || !moved->place.has_content_of(old->place)) refuse_commits(heap_.name());
+    table_.replace_segment(id, std::move(moved));
 }
 
 std::vector<allocation_id> mirror::take_unowned() {
@@ -146,6 +160,8 @@ void mirror::sort_out(std::span<const record> records, std::vector<revised>& edi
     const std::optional<revision::outline> result = revision::outline_of(records, old_bytes);
     if (!result || (was_freed && id <= allocation_id::root)) refuse_commits(heap_.name());
     if (is_in_heap && !was_freed) {
+        if (table_.type_of(id).part == disk_part::segment || now_->segments.find(id) != nullptr)
+            return follow_segment(id);
         revised one{id, records, *result};
         if (table_.type_of(id).role == block_role::text) {
             if (is_restated(one)) return;
@@ -190,8 +206,8 @@ bool mirror::revise(std::vector<revised> edited) {
     return release();
 }
 
-bool mirror::apply(const batch& commits) {
-    now_.emplace(*this);
+bool mirror::apply(const batch& commits, const segment_table& segments) {
+    now_.emplace(*this, segments);
     std::vector<revised> edited;
     commits.for_each_allocation([&](std::span<const record> records, std::span<const record> later) {
         prefetch(later);
@@ -245,7 +261,7 @@ void mirror::give_ids_of_image(std::span<const allocation_pair> pairs) {
 }
 
 bool mirror::replace(image state, bool keeps_ids) {
-    now_.emplace(*this);
+    now_.emplace(*this, state.segments);
     unowned_.clear();
     view_.forget();
     const survey::fault_handler on_fault = refusing_faults(heap_.name());
@@ -264,14 +280,18 @@ bool mirror::replace(image state, bool keeps_ids) {
         const block_role role = table_.type_of(both.in_image).role;
         const revision::outline result{bytes->count, bytes->count,
                                        role == block_role::sequence ? 0 : revision::nowhere};
-        if (role != block_role::text) edited.push_back({both.in_image, {}, result, std::move(bytes)});
+        if (table_.type_of(both.in_image).part == disk_part::segment) {
+            follow_segment(both.in_image);
+        } else if (role != block_role::text) {
+            edited.push_back({both.in_image, {}, result, std::move(bytes)});
+        }
     }
     for (const allocation_id id : ids_in(state)) now_->births.push_back({id, std::move(state[id])});
     return revise(std::move(edited));
 }
 
 bool mirror::release() {
-    const bool has_changed = now_->revising.has_changed_values();
+    const bool has_changed = now_->revising.has_changed_values(lists_keys_);
     now_->revising.release_old_values();
     for (const allocation_id id : now_->freed) {
         if (table_.is_shared(table_[id])) heap_.ledger_.end_dead(id);

@@ -18,10 +18,12 @@ public:
     mirror(heap& values, editor& edits, thinned_maps& file_view, const schema& types, image unowned);
 
     /// These return whether any value changed. The first costs what the commits wrote. It throws `tenure::error` for
-    /// whatever it cannot follow, be that damage or not.
-    bool apply(const batch& commits);
+    /// whatever it cannot follow, be that damage or not. `segments` are those of the file after the commits.
+    bool apply(const batch& commits, const segment_table& segments);
     /// `state` has the heap's types. What is equal stays as it is. `keeps_ids` is as for `pair_allocations`.
     bool replace(image state, bool keeps_ids);
+    /// Whether those two are to find out which keys of a `disk_map` have changed, and not only whether any has.
+    void list_keys(bool lists) noexcept { lists_keys_ = lists; }
     /// The last step that can fail.
     void conclude();
     /// After a rollback, only `replace` may follow.
@@ -51,7 +53,9 @@ private:
     };
     /// What lasts for one update.
     struct update {
-        explicit update(mirror& owner) noexcept;
+        update(mirror& owner, const segment_table& of_file) noexcept;
+
+        const segment_table& segments;
 
         arrivals fresh;
         reviser revising;
@@ -64,6 +68,9 @@ private:
     };
 
     unique_bytes take(allocation_id id) noexcept override;
+    [[nodiscard]] segment_ref segment_of(allocation_id id) const override;
+    /// For a segment that the file has moved.
+    void follow_segment(allocation_id id);
     void prefetch(std::span<const record> later) const noexcept;
     void sort_out(std::span<const record> records, std::vector<revised>& edited);
     bool revise(std::vector<revised> edited);
@@ -90,6 +97,7 @@ private:
     allocation_id highest_id_ = allocation_id::root;  ///< That the file has had.
     std::vector<stamped_id> renumbered_;              ///< Ascending. Guards that have an earlier id find theirs here.
     revision revision_;
+    bool lists_keys_ = false;
     std::optional<update> now_;
 };
 

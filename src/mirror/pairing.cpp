@@ -175,7 +175,8 @@ private:
                 }
                 return;
             case shape::tiered:
-            case shape::pointer: return pair_targets(id, pointer_in(type, old), pointer_in(type, fresh));
+            case shape::pointer:
+                return pair_targets(pointer_type(types_, id), pointer_in(type, old), pointer_in(type, fresh));
         }
     }
 
@@ -185,6 +186,11 @@ private:
         if (old_.is_paired(both.in_heap) || fresh_.is_paired(both.in_image)) return;
         const bool is_text = shape_of(types_[owner].kind) == shape::tiered;
         if (is_text && !std::ranges::equal(heap_.bytes(both.in_heap), image_.bytes(both.in_image))) return;
+        if (owner == id_of(types_, inner_type::segment_pointer) &&
+            !segment_place::decoded(heap_.bytes(both.in_heap).data())
+                 .has_content_of(segment_place::decoded(image_.bytes(both.in_image).data()))) {
+            return;
+        }
         old_.is_paired(both.in_heap) = fresh_.is_paired(both.in_image) = true;
         pairs_.push_back(both);
         if (old_.holds_owners(owner)) pending_.emplace_back(both, owner);

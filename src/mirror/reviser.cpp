@@ -60,6 +60,8 @@ void reviser::begin(allocation_id id, std::uint32_t shifts_from, purpose why) no
     inserted_.clear();
     length_changes_.clear();
     new_entries_.clear();
+    had_changed_values_ = has_changed_values_;
+    if (type_->part == disk_part::changes) tables_.before_edit({id}, 0);
 }
 
 std::span<const std::byte> reviser::old_bytes(std::uint32_t offset, std::size_t bytes) {
@@ -135,17 +137,22 @@ std::uint32_t reviser::finish() {
         if (!added.empty())
             editor_.insert(id_, added, {nullptr, &arrivals_.elements(*type_, inserted_), count_in(added)});
     }
+    if (type_->part == disk_part::leaves) tables_.after_adding(id_, new_entries_);
+    if (type_->part != disk_part::none) has_changed_values_ = had_changed_values_;
     return first_shifted;
 }
 
 void reviser::remove(std::span<const run> runs) {
     if (runs.empty()) return;
     const slot_type& type = *type_->element;
+    for (const run part : type_->part == disk_part::leaves ? runs : runs.first(0))
+        tables_.before_edit({id_, part.first}, part.count);
     editor_.remove(id_, runs, owns(type) ? old_values_.emplace_back(type, count_in(runs)).get() : nullptr);
 }
 
 void reviser::overwrite(const site& at, cell& values) {
     const value_span fresh = values.span();
+    if (type_->part != disk_part::none) tables_.before_edit(at, static_cast<std::uint32_t>(fresh.count));
     cell* kept = owns(fresh.type) ? old_values_.emplace_back(fresh.type, fresh.count).get() : nullptr;
     editor_.overwrite(at, fresh.type, {nullptr, &values, fresh.count}, kept);
 }
@@ -250,8 +257,9 @@ std::uint32_t reviser::update_leaf(const window& both, const site& at, const slo
     return start + type.stride;
 }
 
-bool reviser::has_changed_values() const noexcept {
-    return has_changed_values_ || !std::ranges::all_of(new_weak_targets_, is_expired);
+bool reviser::has_changed_values(bool lists_keys) {
+    return tables_.conclude(editor_, lists_keys) || has_changed_values_ ||
+           !std::ranges::all_of(new_weak_targets_, is_expired);
 }
 
 void reviser::release_old_values() {

@@ -4,6 +4,7 @@
 #include "edit/thinned_maps.hpp"
 #include "mirror/arrivals.hpp"
 #include "mirror/revision.hpp"
+#include "mirror/table_differ.hpp"
 
 namespace tenure::detail {
 
@@ -33,8 +34,9 @@ public:
     /// At most how many entries a map needs room for, beyond those that it has.
     [[nodiscard]] std::uint32_t added_entries() const noexcept;
 
-    /// Whether anything has changed that a program can see. Before `release_old_values`.
-    [[nodiscard]] bool has_changed_values() const noexcept;
+    /// Whether anything has changed that a program can see. Once, before `release_old_values`. `lists_keys` is as for
+    /// `table_differ`.
+    [[nodiscard]] bool has_changed_values(bool lists_keys);
     void release_old_values();
 
 private:
@@ -86,6 +88,8 @@ private:
 
     std::vector<cell_ref> old_values_;
     bool has_changed_values_ = false;
+    bool had_changed_values_ = false;  ///< Before the allocation at hand.
+    table_differ tables_{table_};
     std::vector<const block*> new_weak_targets_;  ///< Of slots that gave nothing before.
 
     // Of the allocation at hand.

@@ -74,7 +74,7 @@ void check_member_count(const descriptor& type) {
     if (type.kind == kind::variant || type.kind == kind::value) {
         if (count > max_alternatives) refuse_past_limit(type, max_alternatives, "alternatives");
         if (count != 0) return;
-    } else if (is_map(type.kind)) {
+    } else if (has_keys(type.kind)) {
         needed = 2;
     } else if (shape_of(type.kind) == shape::scalar || shape_of(type.kind) == shape::tiered) {
         needed = 0;
@@ -141,23 +141,34 @@ void check_and_normalize(descriptor& type, const std::vector<descriptor>& types)
     }
 }
 
-void check_keys(const std::vector<descriptor>& types) {
+/// Refuses each type that `is_barred`, if `start(type)` gives a type that reaches it.
+template <class Start, class Barred>
+void check_reach(const std::vector<descriptor>& types, Start start, Barred is_barred, std::string_view cause) {
     std::vector<bool> checked(types.size());
-    for (const descriptor& map : types) {
-        if (!is_map(map.kind)) continue;
-        std::vector<type_id> parts{map.members[0].type};
+    for (const descriptor& outer : types) {
+        const member* first = start(outer);
+        if (first == nullptr) continue;
+        std::vector<type_id> parts{first->type};
         while (!parts.empty()) {
             const std::size_t index = index_of(parts.back());
             parts.pop_back();
             if (checked[index]) continue;
             checked[index] = true;
-            const shape holding = shape_of(types[index].kind);
-            if (holding == shape::tagged || holding == shape::pointer) {
-                refuse_type(types[index], "cannot be, or be part of, a map's key");
-            }
+            if (is_barred(types[index].kind)) refuse_type(types[index], cause);
             for (const member& part : types[index].members) parts.push_back(part.type);
         }
     }
+}
+
+void check_nesting(const std::vector<descriptor>& types) {
+    check_reach(
+        types, [](const descriptor& type) { return has_keys(type.kind) ? &type.members.front() : nullptr; },
+        [](kind of) { return shape_of(of) == shape::tagged || shape_of(of) == shape::pointer; },
+        "cannot be, or be part of, a map's key");
+    check_reach(
+        types, [](const descriptor& type) { return stays_on_disk(type.kind) ? &type.members.back() : nullptr; },
+        [](kind of) { return may_share(of) || stays_on_disk(of); },
+        "cannot be, or be part of, a value in an on_disk or a disk_map");
 }
 
 }  // namespace
@@ -214,7 +225,7 @@ schema schema_builder::finish(type_id root, std::vector<type_id>* renumbered) co
         reached_from(index_of(root) < types_.size() ? root : unreached, whole.types_, new_ids);
     for (descriptor& type : types) check_and_normalize(type, types);
     lay_out(types);
-    check_keys(types);
+    check_nesting(types);
     const std::vector<type_id> merged = make_canonical(types);
     if (types.size() > max_types) refuse_past_limit(types[0], max_types, "types in one schema");
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <tenure/core/error.hpp>
 
+#include "memory/segment.hpp"
+
 namespace tenure::detail {
 namespace {
 
@@ -91,6 +93,37 @@ void lay_out(std::vector<descriptor>& types) {
     for (descriptor& type : types) {
         if (is_map(type.kind)) slots.put_end_to_end(type, tag_stride);
     }
+}
+
+std::vector<descriptor> with_inner_types(std::vector<descriptor> types) {
+    if (std::ranges::none_of(types, stays_on_disk, &descriptor::kind)) return types;
+    enum : std::uint32_t { table = 1, leaves, leaf, segment_pointer, changes, place, byte, count, size, text, flag };
+    const auto of = [](std::initializer_list<std::uint32_t> numbers) {
+        std::vector<member> members;
+        members.reserve(numbers.size());
+        for (const std::uint32_t number : numbers) members.push_back({"", type_id{number}});
+        return members;
+    };
+    std::vector<descriptor> inner{
+        {kind::box, "disk_map", 0, of({table})},
+        {kind::tuple, "disk_map", 0, of({size, leaves})},
+        {kind::sorted_map, "list of leaves", 0, of({text, leaf})},
+        {kind::tuple, "leaf", 0, of({segment_pointer, changes, count, flag})},
+        {kind::box, "segment", 0, of({place})},
+        {kind::vector, "list of changes", 0, of({byte})},
+        {kind::array, "", 0, of({byte}), segment_place::stride},
+        {kind::unsigned_integer, "", 1},
+        {kind::unsigned_integer, "", 4},
+        {kind::unsigned_integer, "", 8},
+        {kind::string},
+        {kind::boolean},
+    };
+    lay_out(inner);
+    for (descriptor& type : inner) {
+        for (member& part : type.members) part.type = static_cast<type_id>(index_of(part.type) + types.size());
+    }
+    types.insert(types.end(), inner.begin(), inner.end());
+    return types;
 }
 
 void refuse_type(const descriptor& type, std::string_view cause) {

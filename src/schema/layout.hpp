@@ -52,12 +52,17 @@ constexpr shape shape_of(kind of) noexcept {
         case kind::sorted_map:
         case kind::box:
         case kind::shared:
-        case kind::weak: return shape::pointer;
+        case kind::weak:
+        case kind::on_disk:
+        case kind::disk_map: return shape::pointer;
     }
     return shape::scalar;
 }
 
 constexpr bool is_map(kind of) noexcept { return of == kind::map || of == kind::sorted_map; }
+constexpr bool has_keys(kind of) noexcept { return is_map(of) || of == kind::disk_map; }
+/// Whether its members lie in segments. What it points at has an `inner_type`.
+constexpr bool stays_on_disk(kind of) noexcept { return of == kind::on_disk || of == kind::disk_map; }
 /// Whether several of these may point at one allocation.
 constexpr bool may_share(kind of) noexcept { return of == kind::shared || of == kind::weak; }
 constexpr bool holds_one(kind of) noexcept { return of == kind::box || may_share(of); }
@@ -69,6 +74,15 @@ constexpr bool is_fixed_integer(kind of) noexcept { return of == kind::signed_in
 constexpr bool is_number(kind of) noexcept { return is_fixed_integer(of) || of == kind::floating; }
 
 constexpr std::size_t index_of(type_id type) noexcept { return static_cast<std::size_t>(type); }
+
+/// The allocations under an `on_disk` or a `disk_map`, described by ordinary kinds so that every walk can follow them.
+/// They come after the types of a schema that has one of the two, and are not stored. See docs/format-values.md.
+enum class inner_type : std::uint32_t { table_pointer, table, leaves, leaf, segment_pointer, changes };
+inline type_id id_of(const schema& types, inner_type inner) noexcept {
+    return type_id{types.size() + static_cast<std::uint32_t>(inner)};
+}
+inline constexpr std::uint32_t inner_type_count = 12;
+[[nodiscard]] std::vector<descriptor> with_inner_types(std::vector<descriptor> types);
 
 /// The tag of a map's entry that holds a key and a value.
 inline constexpr std::byte live_entry{1};

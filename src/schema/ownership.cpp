@@ -35,6 +35,12 @@ const std::byte* pointer_in(const descriptor& type, const std::byte* slot) noexc
     return load_little<allocation_id>(slot) != allocation_id::none ? slot : nullptr;
 }
 
+type_id pointer_type(const schema& types, type_id type) {
+    const kind of = types[type].kind;
+    if (!stays_on_disk(of)) return type;
+    return id_of(types, of == kind::on_disk ? inner_type::segment_pointer : inner_type::table_pointer);
+}
+
 void list_pointers(const schema& types, type_id type, const std::byte* slot, pointer_list& found) {
     if (!types.owns(type)) return;
     const descriptor& described = types[type];
@@ -49,7 +55,8 @@ void list_pointers(const schema& types, type_id type, const std::byte* slot, poi
             break;
         case shape::tiered:
         case shape::pointer:
-            if (const std::byte* at = pointer_in(described, slot)) found.push_back({at, type});
+            if (const std::byte* at = pointer_in(described, slot))
+                found.push_back({at, pointer_type(types, type), type});
             break;
     }
 }

@@ -23,7 +23,8 @@ std::string alternative_token(const schema& types, const descriptor& variant, st
 }
 
 std::string_view target_step(const schema& types, const descriptor& nullable) {
-    const kind target = types[nullable.members[0].type].kind;
+    const descriptor& held = types[nullable.members[0].type];
+    const kind target = held.kind == kind::on_disk ? types[held.members[0].type].kind : held.kind;
     if (nullable.kind == kind::shared || nullable.kind == kind::weak) return is_nullable(target) ? "/$value" : "";
     return is_nullable(target) || target == kind::unit || target == kind::value ? "/0" : "";
 }

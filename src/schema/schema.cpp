@@ -70,11 +70,16 @@ std::string_view to_string(kind of) noexcept {
         case kind::box: return "box";
         case kind::shared: return "shared";
         case kind::weak: return "weak";
+        case kind::on_disk: return "on_disk";
+        case kind::disk_map: return "disk_map";
     }
     return {};
 }
 
-schema::schema(std::vector<descriptor> types) : types_(std::move(types)), owning_(detail::owning_types(types_)) {}
+schema::schema(std::vector<descriptor> types)
+    : size_(static_cast<std::uint32_t>(types.size())),
+      types_(detail::with_inner_types(std::move(types))),
+      owning_(detail::owning_types(types_)) {}
 
 std::string schema::name_of(type_id type) const {
     std::string name;
@@ -84,7 +89,7 @@ std::string schema::name_of(type_id type) const {
 
 schema schema::rooted_at(type_id type) const {
     schema_builder builder;
-    for (const descriptor& each : types_) builder.add(each);
+    for (std::uint32_t id = 0; id < size_; ++id) builder.add(types_[id]);
     return builder.finish(type);
 }
 

@@ -1,1 +1,1 @@
-target_sources(tenure PRIVATE check.cpp mender.cpp paths.cpp salvage.cpp survey.cpp)
+target_sources(tenure PRIVATE check.cpp disk_survey.cpp mender.cpp paths.cpp salvage.cpp survey.cpp)

@@ -1,7 +1,7 @@
 #include <tenure/check.hpp>
 
 #include "journal/journal.hpp"
-#include "survey/survey.hpp"
+#include "survey/disk_survey.hpp"
 
 namespace tenure {
 namespace {
@@ -17,21 +17,24 @@ void check_into(check_report& report, const std::filesystem::path& path, options
     report.discarded_bytes = log->discarded_bytes();
     const schema types = schema_in(state, log->name());
 
+    const auto add = [&](const auto& make_finding) {
+        report.errors.size() < most_errors ? report.errors.push_back(make_finding()) : void(++report.unlisted_errors);
+    };
     const survey::fault_handler record = [&](const survey& walk, const survey::spot& where, std::string_view cause) {
-        if (report.errors.size() < most_errors) {
-            report.errors.push_back({walk.path_of(where), std::string(cause)});
-        } else {
-            ++report.unlisted_errors;
-        }
+        add([&] { return finding{walk.path_of(where), std::string(cause)}; });
     };
     const survey walk(types, state, record);
     for_each_allocation(state, [&](allocation_id id, std::uint32_t size_bytes) {
+        if (const segment_ref* content = state.segments.find(id))
+            size_bytes = std::max(size_bytes + (*content)->place.size_bytes, (*content)->place.size_bytes);
         ++report.allocations;
         report.bytes += size_bytes;
         if (walk.reaches(id)) return;
         report.leaks.push_back({static_cast<std::uint32_t>(id), size_bytes});
         report.leaked_bytes += size_bytes;
     });
+    survey_segments(types, state, walk, [&](const finding& found) { add([&] { return found; }); });
+    log->require_separate_segments();
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "schema/layout.hpp"
-#include "survey/survey.hpp"
+#include "survey/disk_survey.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -34,6 +34,13 @@ public:
         do {
             walk.emplace(types_, left_.state, on_fault);
         } while (zero_condemned());
+        if (!walk->disk_slots().empty()) {
+            image_edit mended(left_.state, false);
+            survey_segments(
+                types_, left_.state, *walk, [this](finding lost) { report_.reset.push_back(std::move(lost)); },
+                &mended);
+            walk.emplace(types_, left_.state, on_fault);
+        }
         reset_unsure_weak_slots(*walk);
         finish(*walk);
     }

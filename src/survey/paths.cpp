@@ -81,7 +81,9 @@ struct key_speller {
             case kind::sorted_map:
             case kind::box:
             case kind::shared:
-            case kind::weak: break;
+            case kind::weak:
+            case kind::on_disk:
+            case kind::disk_map: break;
         }
         return "null";
     }
@@ -134,6 +136,10 @@ void descend(const schema& types, const descriptor* type, const std::byte* slot,
 }
 
 }  // namespace
+
+std::string key_step(const schema& types, type_id key, const unpacked& value) {
+    return path_step(key_speller{types, value}.spell(types[key], value.slot(), false));
+}
 
 std::string steps_within(const schema& types, const allocation_source& source, const element_slot& element,
                          std::size_t offset_bytes, std::size_t size_bytes, std::size_t longest_key_bytes) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "schema/slots.hpp"
+#include "packed/packed_value.hpp"
 
 namespace tenure::detail {
 
@@ -18,5 +18,8 @@ struct element_slot {
 /// A key that is damaged, or has a part of more than `longest_key_bytes`, is named by its entry's index.
 std::string steps_within(const schema& types, const allocation_source& source, const element_slot& element,
                          std::size_t offset_bytes, std::size_t size_bytes, std::size_t longest_key_bytes);
+
+/// The step to an entry of a `disk_map`.
+std::string key_step(const schema& types, type_id key, const unpacked& value);
 
 }  // namespace tenure::detail

@@ -39,15 +39,37 @@ bool is_canonical_magnitude(integer_tag sign, std::span<const std::byte> digits)
 
 }  // namespace
 
-survey::survey(const schema& types, const image& state, const fault_handler& on_fault)
-    : types_(types), source_(state), on_fault_(on_fault), accepts_any_bytes_(types.size()) {
-    std::vector<bool> decided(types.size());
-    for (std::uint32_t id = 0; id < types.size(); ++id) judge(types, type_id{id}, accepts_any_bytes_, decided);
-    arrivals_.trust_below(state.trusted());
-    arrivals_[allocation_id::root] = {.owner = types.root(), .owners = 1};
+survey::survey(const schema& types, const fault_handler& on_fault)
+    : types_(types), on_fault_(on_fault), accepts_any_bytes_(types.size() + inner_type_count) {
+    std::vector<bool> decided(accepts_any_bytes_.size());
+    bool has_inner_types = false;
+    for (std::uint32_t id = 0; id < types.size() + (has_inner_types ? inner_type_count : 0); ++id) {
+        has_inner_types = has_inner_types || stays_on_disk(types[type_id{id}].kind);
+        judge(types, type_id{id}, accepts_any_bytes_, decided);
+    }
+}
 
-    const descriptor& root = types[types.root()];
-    current_bytes_ = source_.bytes(allocation_id::root);
+survey::survey(const schema& types, const image& state, const fault_handler& on_fault) : survey(types, on_fault) {
+    source_ = &whole_.emplace(state);
+    segments_ = &state.segments;
+    arrivals_.trust_below(state.trusted());
+    walk(types.root());
+}
+
+void survey::walk_value(type_id root, const allocation_source& source, std::uint32_t id_limit) {
+    source_ = &source;
+    arrivals_.trust_below(id_limit);
+    for (std::uint32_t id = 0; id < id_limit; ++id) arrivals_[allocation_id{id}] = {};
+    pending_.clear();
+    reached_ = 1;
+    walk(root);
+}
+
+void survey::walk(type_id root_type) {
+    arrivals_[allocation_id::root] = {.owner = root_type, .owners = 1};
+    current_ = allocation_id::root;
+    const descriptor& root = types_[root_type];
+    current_bytes_ = source_->bytes(allocation_id::root);
     if (current_bytes_.size() != root.stride) {
         report(root, current_bytes_.data(),
                "has " + std::to_string(current_bytes_.size()) + " bytes instead of " + std::to_string(root.stride));
@@ -84,7 +106,7 @@ void survey::report(const descriptor& type, const std::byte* slot, std::string_v
 
 void survey::check_allocation(allocation_id id) {
     current_ = id;
-    current_bytes_ = source_.bytes(id);
+    current_bytes_ = source_->bytes(id);
     const type_id owner = arrivals_[id].owner;
     const descriptor& type = types_[owner];
     pointers_.clear();
@@ -118,7 +140,7 @@ void survey::check_entries(const descriptor& map) {
             on_fault_(*this, {current_, offset, stride, nullptr}, std::string("the map's entry ") + cause);
         }
     }
-    for (const std::uint32_t offset : repeated_keys(types_, map, current_bytes_, source_)) {
+    for (const std::uint32_t offset : repeated_keys(types_, map, current_bytes_, *source_)) {
         on_fault_(*this, {current_, offset, stride, nullptr}, "the map has this key twice");
     }
 }
@@ -180,7 +202,7 @@ void survey::follow(const owning_pointer& pointer) {
     const bool is_leaf = shape_of(type.kind) == shape::tiered;
     const std::byte* slot = pointer.at - (is_leaf ? tag_stride : 0);
     const allocation_id id = pointer.target();
-    const auto contents = source_.bytes(id);
+    const auto contents = source_->bytes(id);
     const auto refuse = [&](const std::string& which) {
         report(type, slot,
                "points at allocation " + std::to_string(static_cast<std::uint32_t>(id)) + ", which " + which);
@@ -192,6 +214,9 @@ void survey::follow(const owning_pointer& pointer) {
         (reached.owners != 0 && (type.kind != kind::shared || reached.owner != pointer.owner))) {
         return refuse("has another owner");
     }
+    const bool is_segment = segments_ != nullptr && segments_->find(id) != nullptr;
+    if (is_segment != (pointer.owner == id_of(types_, inner_type::segment_pointer)))
+        return refuse(is_segment ? "names a segment" : "names no segment");
     if (!is_possible_size(types_, type, contents.size())) {
         return refuse("has the wrong size: " + std::to_string(contents.size()) + " bytes");
     }
@@ -202,17 +227,20 @@ void survey::follow(const owning_pointer& pointer) {
     ++reached_;
     reached = {pointer.owner, current_, static_cast<std::uint32_t>(slot - current_bytes_.data()), 1};
     if (!is_leaf) pending_.push_back(id);
+    if (pointer.declared != pointer.owner)
+        disk_slots_.push_back({current_, reached.offset_bytes, pointer_stride, &types_[pointer.declared]});
 }
 
 std::string survey::steps_to(const spot& where) const {
     constexpr std::size_t longest_key_bytes = 1000;
     const type_id owner = arrivals_.find(where.allocation)->owner;
     const bool is_root = where.allocation == allocation_id::root;
-    const auto bytes = source_.bytes(where.allocation);
+    if (index_of(owner) >= types_.size()) return "";
+    const auto bytes = source_->bytes(where.allocation);
     const std::size_t stride = is_root ? types_[owner].stride : element_stride(types_, types_[owner]);
     if (bytes.size() < stride || (is_root && bytes.size() != stride)) return "";
     const std::size_t index = where.offset_bytes / stride;
-    return steps_within(types_, source_, {owner, is_root, index, &bytes[index * stride]}, where.offset_bytes % stride,
+    return steps_within(types_, *source_, {owner, is_root, index, &bytes[index * stride]}, where.offset_bytes % stride,
                         where.size_bytes, longest_key_bytes);
 }
 

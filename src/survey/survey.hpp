@@ -38,6 +38,11 @@ public:
     using fault_handler = std::function<void(const survey&, const spot& where, std::string_view cause)>;
 
     survey(const schema& types, const image& state, const fault_handler& on_fault);
+    /// One that walks nothing until it is given the root of a small image, whose ids are below `id_limit`.
+    survey(const schema& types, const fault_handler& on_fault);
+    void walk_value(type_id root, const allocation_source& source, std::uint32_t id_limit);
+    survey(const survey&) = delete;
+    survey& operator=(const survey&) = delete;
 
     [[nodiscard]] const id_table<arrival>& arrivals() const { return arrivals_; }
     [[nodiscard]] bool reaches(allocation_id id) const;
@@ -45,10 +50,13 @@ public:
     [[nodiscard]] std::size_t reached() const noexcept { return reached_; }
     /// Those in the allocations that the root reaches.
     [[nodiscard]] const std::vector<weak_slot>& weak_slots() const noexcept { return weak_slots_; }
+    /// The slots there of an `on_disk` or a `disk_map` that own what they point at. It reads no segment.
+    [[nodiscard]] const std::vector<spot>& disk_slots() const noexcept { return disk_slots_; }
     /// A JSON Pointer to a place in an allocation that is reached.
     [[nodiscard]] std::string path_of(const spot& where) const;
 
 private:
+    void walk(type_id root);
     void check_allocation(allocation_id id);
     void check_entries(const descriptor& map);
     void check_slot(type_id id, const std::byte* slot);
@@ -61,13 +69,16 @@ private:
     [[nodiscard]] std::string steps_to(const spot& where) const;
 
     const schema& types_;
-    const image_source source_;
+    std::optional<image_source> whole_;
+    const segment_table* segments_ = nullptr;
+    const allocation_source* source_ = nullptr;
     const fault_handler& on_fault_;
     std::vector<bool> accepts_any_bytes_;
     id_table<arrival> arrivals_;
     std::vector<allocation_id> pending_;
     pointer_list pointers_;
     std::vector<weak_slot> weak_slots_;
+    std::vector<spot> disk_slots_;
     std::size_t reached_ = 1;
     allocation_id current_ = allocation_id::root;
     std::span<const std::byte> current_bytes_;

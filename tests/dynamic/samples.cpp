@@ -53,6 +53,20 @@ void fill_map(tenure::dynamic_file& file, const cursor& map, tier size, int seed
     }
 }
 
+void fill_on_disk(tenure::dynamic_file& file, const cursor& place, tier size, int seed) {
+    const std::vector<tenure::member>& members = place->descriptor().members;
+    const tenure::detached_value key = file.make(members.front().type), held = file.make(members.back().type);
+    for (int index = 0; index < elements; ++index) {
+        held.edit().clear();
+        fill(file, held.edit(), size, seed + 1);
+        if (place->kind() == kind::on_disk) return place.set(*held);
+        fill(file, key.edit(), size, seed + 2 * index);
+        // One is too large to stay among the leaf's changes.
+        if (index == 1 && held->kind() == kind::string) held.edit().set_string(std::string(9000, 'x'));
+        place.insert_or_assign(*key, *held);
+    }
+}
+
 /// The target's owner is gone by the end, so the slot holds an id that nothing else keeps.
 void point_at_new_target(tenure::dynamic_file& file, const cursor& place, int seed) {
     for (std::uint32_t id = 0; id < file.schema().size(); ++id) {
@@ -94,6 +108,8 @@ void fill(tenure::dynamic_file& file, const cursor& place, tier size, int seed) 
         case kind::optional:
         case kind::box:
         case kind::shared: return fill(file, place.emplace(), size, seed);
+        case kind::on_disk:
+        case kind::disk_map: return fill_on_disk(file, place, size, seed);
         case kind::weak: return point_at_new_target(file, place, seed);
         case kind::variant:
             const std::size_t count = type.members.size();
@@ -115,6 +131,7 @@ std::string render(const view& value) {
         case kind::enumeration:
         case kind::duration:
         case kind::time_point:
+        case kind::on_disk:
         case kind::value: return render(value.value());
         case kind::variant: return std::to_string(value.index()) + ':' + render(value.value());
         case kind::optional:
@@ -123,6 +140,7 @@ std::string render(const view& value) {
         case kind::weak: return value.has_value() ? '&' + render(value.value()) : "null";
         case kind::map:
         case kind::sorted_map:
+        case kind::disk_map:
             for (const view::entry& entry : value.entries()) {
                 text += (text.empty() ? "" : " ") + render(entry.key) + '=' + render(entry.value);
             }

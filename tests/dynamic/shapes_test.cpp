@@ -22,10 +22,11 @@ struct leaf {
     tier size;
 };
 constexpr leaf leaves[] = {
-    {kind::string, tier::in_slot}, {kind::string, tier::owning}, {kind::integer, tier::in_slot},
-    {kind::integer, tier::owning}, {kind::value, tier::in_slot}, {kind::value, tier::owning},
-    {kind::vector, tier::owning},  {kind::map, tier::owning},    {kind::sorted_map, tier::owning},
-    {kind::box, tier::owning},     {kind::shared, tier::owning}, {kind::weak, tier::owning}};
+    {kind::string, tier::in_slot}, {kind::string, tier::owning},  {kind::integer, tier::in_slot},
+    {kind::integer, tier::owning}, {kind::value, tier::in_slot},  {kind::value, tier::owning},
+    {kind::vector, tier::owning},  {kind::map, tier::owning},     {kind::sorted_map, tier::owning},
+    {kind::box, tier::owning},     {kind::shared, tier::owning},  {kind::weak, tier::owning},
+    {kind::on_disk, tier::owning}, {kind::disk_map, tier::owning}};
 
 enum class position { only_member, beside_an_owner, fixed_array, nested_record };
 constexpr const char* position_names[] = {"as the only member", "beside an owner", "as a fixed array",
@@ -40,7 +41,8 @@ type_id add_container(schema_builder& types, kind of, type_id content) {
         case kind::unit: return content;
         case kind::array: return types.add_array(content, 3);
         case kind::map:
-        case kind::sorted_map: return types.add(of, {types.add(kind::string), content});
+        case kind::sorted_map:
+        case kind::disk_map: return types.add(of, {types.add(kind::string), content});
         case kind::variant: return types.add(of, {types.add(kind::boolean), content});
         default: return types.add(of, {content});
     }
@@ -51,6 +53,7 @@ type_id add_leaf(schema_builder& types, kind of) {
         const type_id text = types.add(kind::string);
         return types.add(kind::tuple, {types.add(kind::shared, {text}), types.add(kind::weak, {text})});
     }
+    if (of == kind::on_disk || of == kind::disk_map) return add_container(types, of, types.add(kind::string));
     const bool has_members = of != kind::string && of != kind::integer && of != kind::value;
     return has_members ? add_container(types, of, types.add_number(kind::signed_integer, 4)) : types.add(of);
 }

@@ -8,6 +8,7 @@
 #include <span>
 #include <tenure/dynamic_file.hpp>
 
+#include "disk_specimen.hpp"
 #include "schema/encoding.hpp"
 #include "specimen.hpp"
 #include "support/scratch.hpp"
@@ -19,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* usage =
-    R"(Usage: golden write PREFIX    writes PREFIX-closed.tenure, -crashed.tenure and -weak.tenure
+    R"(Usage: golden write PREFIX    writes PREFIX-closed.tenure, -crashed.tenure, -weak.tenure and -disk.tenure
        golden verify FILE...  reads each, and edits a copy
        golden descriptors     prints the encoded schema
 )";
@@ -51,6 +52,7 @@ void write_crashed(const fs::path& path) {
 void verify(const fs::path& path) {
     std::cout << path.native() << std::endl;
     if (path.stem().native().ends_with("weak")) return verify_weak(path);
+    if (path.stem().native().ends_with("disk")) return verify_disk(path);
     const std::size_t leaks = path.stem().native().ends_with("crashed") ? 1 : 0;
     const tenure::check_report report = tenure::check(path);
     require(report.errors.empty() && report.leaks.size() == leaks, "check");
@@ -85,6 +87,7 @@ int run(std::string_view command, std::span<char*> arguments) {
         write_closed(arguments[0] + std::string("-closed.tenure"));
         write_crashed(arguments[0] + std::string("-crashed.tenure"));
         write_weak(arguments[0] + std::string("-weak.tenure"));
+        write_disk(arguments[0] + std::string("-disk.tenure"));
     } else if (command == "verify" && !arguments.empty()) {
         for (const char* path : arguments) verify(path);
     } else if (command == "descriptors") {

@@ -3,6 +3,7 @@
 #include <tenure/json.hpp>
 
 #include "dynamic/samples.hpp"
+#include "simulator/archive.hpp"
 #include "simulator/disk.hpp"
 #include "simulator/park.hpp"
 
@@ -53,6 +54,16 @@ TEST(watcher, follows_a_file_with_shared_values) {
     file.edit().nodes().resize(2);
     expect_patches_to_keep_up(disk, {"", "/nodes/1"},
                               [&](std::uint64_t turn) { file.write([&](const auto& top) { park::edit(top, turn); }); });
+}
+
+TEST(watcher, follows_values_on_disk) {
+    simulator::disk disk(3);
+    auto file = tenure::open<archive::root>("f", disk.options());
+    archive::model expected;
+    file.edit().letters().insert_or_assign(7, {});
+    expected.letters[7];
+    expect_patches_to_keep_up(disk, {"", "/letters", "/letters/7/body", "/parcels"},
+                              [&](std::uint64_t turn) { archive::edit(file.edit(), expected, turn); });
 }
 
 TEST(watcher, follows_a_file_without_them_by_the_places_that_changed) {

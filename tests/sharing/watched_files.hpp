@@ -52,6 +52,8 @@ private:
         tenure::writer_kind other_writer() override { return real_->other_writer(); }
 
     private:
+        void set_mark(std::uint64_t position, bool is_set) override { real_->set_mark(position, is_set); }
+        std::vector<tenure::detail::position_range> marks_of_others() override { return real_->marks_of_others(); }
         void show_pin(std::uint64_t) override {}
         std::uint64_t lowest_pin_of_others() noexcept override { return real_->lowest_pin(); }
         std::size_t read_some(std::uint64_t offset, std::span<std::byte> out) override {

@@ -5,15 +5,21 @@ tenure_test_settings(simulator)
 add_library(park STATIC park.cpp)
 tenure_test_settings(park)
 
+add_library(archive STATIC archive.cpp)
+tenure_test_settings(archive)
+
 # Objects rather than an archive, so that the failing operator new is always linked.
-add_library(trials OBJECT cursor_workload.cpp journal_workload.cpp memory.cpp sharing_trial.cpp trial.cpp twin_edits.cpp
-                          typed_workload.cpp)
+add_library(trials OBJECT archive_workload.cpp cursor_workload.cpp journal_workload.cpp memory.cpp
+                          sharing_trial.cpp trial.cpp twin_edits.cpp typed_workload.cpp)
 tenure_test_settings(trials)
-target_link_libraries(trials PUBLIC simulator park)
+target_link_libraries(trials PUBLIC archive simulator park)
 
 add_executable(soak EXCLUDE_FROM_ALL soak.cpp)
 tenure_test_settings(soak)
 target_link_libraries(soak PRIVATE trials test_samples)
 
-tenure_test(simulator_test following_test.cpp simulator_test.cpp twins_test.cpp)
+tenure_test(simulator_test archive_test.cpp following_test.cpp simulator_test.cpp twins_test.cpp)
 target_link_libraries(simulator_test PRIVATE trials test_samples)
+
+tenure_test(segment_rules_test segment_rules_test.cpp)
+target_link_libraries(segment_rules_test PRIVATE simulator)

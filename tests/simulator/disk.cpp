@@ -33,6 +33,7 @@ struct disk::inode {
     std::vector<change> unsynced;
     std::list<mapping> mappings;
     std::multiset<std::uint64_t> pins;
+    std::set<std::pair<std::uint64_t, const void*>> marks;  ///< With the files that have them.
     tenure::writer_kind holder = tenure::writer_kind::none;
     unsigned waiters = 0;
     bool sync_failed = false;
@@ -129,6 +130,7 @@ public:
     ~file() override {
         file::unlock();
         if (pin_) node_->pins.erase(*pin_);
+        std::erase_if(node_->marks, [this](const auto& mark) { return mark.second == this; });
     }
 
     std::unique_ptr<disk_file> replaced;
@@ -206,6 +208,17 @@ public:
     }
     bool is_lock_wanted() noexcept override { return node_->waiters != 0; }
     tenure::writer_kind other_writer() override { return has_lock_ ? tenure::writer_kind::none : node_->holder; }
+    void set_mark(std::uint64_t position, bool is_set) override {
+        const memory::exposure own(false);
+        is_set ? void(node_->marks.emplace(position, this)) : void(node_->marks.erase({position, this}));
+    }
+    std::vector<tenure::detail::position_range> marks_of_others() override {
+        std::vector<tenure::detail::position_range> found;
+        for (const auto& [position, owner] : node_->marks) {
+            if (owner != this) found.push_back({position, position + 1});
+        }
+        return found;
+    }
 
 private:
     void show_pin(std::uint64_t position) override {

@@ -37,6 +37,31 @@ public:
     disk& operator=(const disk&) = delete;
     ~disk();
 
+    /// While it lives, nothing fails and nothing happens in the middle of a read: the test itself is reading.
+    class calm {
+    public:
+        explicit calm(disk& home)
+            : home_(home),
+              failing_(std::exchange(home.failing, {})),
+              was_in_read_(std::exchange(home.in_read_, true)),
+              eviction_percent_(std::exchange(home.eviction_percent, 0)),
+              was_dead_(std::exchange(home.is_caller_dead, false)) {}
+        calm(const calm&) = delete;
+        ~calm() {
+            home_.failing = failing_;
+            home_.in_read_ = was_in_read_;
+            home_.eviction_percent = eviction_percent_;
+            home_.is_caller_dead = was_dead_;
+        }
+
+    private:
+        disk& home_;
+        std::optional<fault> failing_;
+        bool was_in_read_;
+        unsigned eviction_percent_;
+        bool was_dead_;
+    };
+
     /// Options for a file on this disk, with tiny extents. The disk must outlive the file.
     [[nodiscard]] tenure::options options(tenure::durability level = tenure::durability::process) const;
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "simulator/archive.hpp"
 #include "simulator/editing_program.hpp"
 #include "simulator/park.hpp"
 #include "simulator/turn_watcher.hpp"
@@ -12,7 +13,6 @@ namespace {
 
 using tenure::durability;
 using tenure::errc;
-using park_file = tenure::file<park::root>;
 
 constexpr int sharing_steps = 120;
 
@@ -20,17 +20,45 @@ void insist(bool holds, const char* violation) {
     if (!holds) throw std::logic_error(violation);
 }
 
+struct park_world {
+    using root = park::root;
+    using old_root = park::old_root;
+    static constexpr bool reads_disk = false;
+
+    static std::string spell(const root& top) { return park::spell(top); }
+    static void edit(const tenure::guard<root>& top, std::mt19937_64& random, disk& /*home*/) {
+        std::optional<tenure::detached<park::node>> held;
+        for (std::uint64_t left = 1 + random() % 3; left > 0; --left) park::edit(top, random(), &held);
+    }
+};
+
+struct archive_world {
+    using root = archive::root;
+    using old_root = archive::old_root;
+    static constexpr bool reads_disk = true;
+
+    static std::string spell(const root& top) { return archive::spell(top); }
+    static void edit(const tenure::guard<root>& top, std::mt19937_64& random, disk& home) {
+        archive::model expected = [&] {
+            const memory::exposure own(false);
+            const disk::calm reading(home);
+            return archive::model_of(*top);
+        }();
+        for (std::uint64_t left = 1 + random() % 4; left > 0; --left) archive::edit(top, expected, random());
+    }
+};
+
 /// Each state that a write has tried to commit, by its serial number, and the one that it came from.
 class lineage {
 public:
-    explicit lineage(const park::root& first) { states_[first.serial] = {park::spell(first), first.serial}; }
+    explicit lineage(std::string first) { states_[0] = {std::move(first), 0}; }
 
-    void add(const park::root& state, std::uint64_t parent) { states_[state.serial] = {park::spell(state), parent}; }
-    /// Returns its number.
-    [[nodiscard]] std::uint64_t require_known(const park::root& state) const {
-        const auto found = states_.find(state.serial);
-        insist(found != states_.end() && found->second.first == park::spell(state), "a state that nobody committed");
-        return state.serial;
+    void add(std::uint64_t serial, std::string state, std::uint64_t parent) {
+        states_[serial] = {std::move(state), parent};
+    }
+    void require_known(std::uint64_t serial, const std::string& state) const {
+        const auto found = states_.find(serial);
+        insist(found != states_.end() && found->second.first == state, "a state that nobody committed");
     }
     [[nodiscard]] bool includes(std::uint64_t later, std::uint64_t earlier) const {
         while (later > earlier) later = states_.at(later).second;
@@ -41,12 +69,15 @@ private:
     std::map<std::uint64_t, std::pair<std::string, std::uint64_t>> states_;
 };
 
+template <class World>
 class sharing_trial {
+    using root = typename World::root;
+
 public:
     sharing_trial(std::uint64_t seed, sharing_tally& counts)
         : random_(seed), counts_(counts), disk_(std::make_unique<disk>(random_())) {
         // Followers convert an older file as they read it, until a writer upgrades it.
-        if (one_in(2)) tenure::open<park::old_root>("f", disk_->options()).close();
+        if (one_in(2)) tenure::open<typename World::old_root>("f", disk_->options()).close();
         boot();
     }
     sharing_trial(const sharing_trial&) = delete;
@@ -64,24 +95,24 @@ public:
         heal();
         for (writer& one : writers_) attempt([&] { one.file.reset(); });
         disk_->eviction_percent = 0;
-        const std::string last = park::spell(*tenure::open<park::root>("f", disk_->options()));
-        tenure::open<park::root>("f", disk_->options()).write([](auto top) { top.serial().set(top->serial); });
+        const std::string last = spell(*tenure::open<root>("f", disk_->options()));
+        tenure::open<root>("f", disk_->options()).write([](auto top) { top.serial().set(top->serial); });
         for (watcher& one : followers_) {
             if (!one.file) continue;
             one.file->refresh();
-            insist(park::spell(**one.file) == last, "a follower never came to the file's state");
+            insist(spell(**one.file) == last, "a follower never came to the file's state");
             insist(!one.file->wait(std::chrono::seconds(0)), "wait says that an idle log has moved");
         }
     }
 
 private:
     struct writer {
-        std::optional<park_file> file;
+        std::optional<tenure::file<root>> file;
         durability level{};
         std::uint64_t last_commit = 0;
     };
     struct watcher {
-        std::optional<park_file> file;
+        std::optional<tenure::file<root>> file;
         std::uint64_t shown = 0;
         bool is_busy = false;
     };
@@ -92,11 +123,23 @@ private:
 
     bool one_in(std::uint64_t count) { return random_() % count == 0; }
 
+    [[nodiscard]] std::string spell(const root& top) const {
+        const disk::calm reading(*disk_);
+        return World::spell(top);
+    }
+    /// Returns its number.
+    std::uint64_t require_known(const root& top) const {
+        states_.require_known(top.serial, spell(top));
+        return top.serial;
+    }
+
     void boot() {
         disk_->mappable = one_in(2);
         disk_->short_transfers = one_in(3);
         disk_->background_percent = std::array{0U, 20U, 60U}[random_() % 3];
         disk_->eviction_percent = std::array{0U, 0U, 40U}[random_() % 3];
+        // Whoever stands on a segment that a failed sync dropped cannot read it.
+        if (World::reads_disk) disk_->eviction_percent = 0;
         disk_->while_waiting = [this] {
             ++counts_.turns;
             for (const writer& one : writers_) {
@@ -172,18 +215,17 @@ private:
             };
         }
         bool has_changed = true;
-        const std::string before = one.file ? park::spell(**one.file) : "";
+        const std::string before = one.file ? spell(**one.file) : "";
         const auto failure = attempt([&] {
             tenure::options settings = disk_->options();
             settings.debug_heap = one_in(2);
-            one.file ? void(has_changed = one.file->refresh())
-                     : void(one.file = tenure::follow<park::root>("f", settings));
+            one.file ? void(has_changed = one.file->refresh()) : void(one.file = tenure::follow<root>("f", settings));
         });
         if (lets_writers_in) disk_->during_read = nullptr;
         one.is_busy = false;
         if (!one.file) return;
-        insist((has_changed && !failure) || park::spell(**one.file) == before, "a follower changed without saying so");
-        const std::uint64_t now = states_.require_known(**one.file);
+        insist((has_changed && !failure) || spell(**one.file) == before, "a follower changed without saying so");
+        const std::uint64_t now = require_known(**one.file);
         if (failure) return;
         // Once pages are lost, a follower may stand on them until a new header tells it.
         insist(disk_->evictions > 0 || states_.includes(now, expected), "a refresh missed a commit");
@@ -203,8 +245,7 @@ private:
             one = {.level = one_in(3) ? durability::power : durability::process};
             tenure::options settings = disk_->options(one.level);
             settings.take_turns = true;
-            failure =
-                attempt([&] { (one.file = tenure::open<park::root>("f", settings))->keep_history(random_() % 2); });
+            failure = attempt([&] { (one.file = tenure::open<root>("f", settings))->keep_history(random_() % 2); });
         } else if (choice < 3) {
             failure = attempt([&] { choice == 0 ? one.file->close() : one.file->sync(); });
             if (!failure && disk_->evictions == 0) durable_ = std::max(durable_, one.last_commit);
@@ -212,8 +253,8 @@ private:
         } else if (choice < 5) {
             failure = attempt([&] { choice == 3 ? one.file->compact() : one.file->collect(); });
         } else if (choice < 8) {
-            failure = attempt(
-                [&] { one.file->read([&](const park::root& top) { static_cast<void>(require_current(top)); }); });
+            failure =
+                attempt([&] { one.file->read([&](const root& top) { static_cast<void>(require_current(top)); }); });
         } else {
             failure = write(one);
         }
@@ -226,9 +267,9 @@ private:
         active_ = nullptr;
     }
 
-    [[nodiscard]] std::uint64_t require_current(const park::root& top) const {
+    [[nodiscard]] std::uint64_t require_current(const root& top) const {
         const memory::exposure own(false);
-        const std::uint64_t found = states_.require_known(top);
+        const std::uint64_t found = require_known(top);
         insist(states_.includes(found, assured()), "a writer missed a commit");
         return found;
     }
@@ -236,14 +277,13 @@ private:
     std::optional<errc> write(writer& one) {
         const std::uint64_t serial = ++latest_;
         const auto failure = attempt([&] {
-            one.file->write([&](const tenure::guard<park::root>& top) {
+            one.file->write([&](const tenure::guard<root>& top) {
                 const std::uint64_t parent = require_current(*top);
                 insist(!refused_.contains(parent), "a writer went on from a commit that was refused");
-                std::optional<tenure::detached<park::node>> held;
-                for (std::uint64_t left = 1 + random_() % 3; left > 0; --left) park::edit(top, random_(), &held);
+                World::edit(top, random_, *disk_);
                 top.serial().set(serial);
                 const memory::exposure own(false);
-                states_.add(*top, parent);
+                states_.add(serial, spell(*top), parent);
             });
         });
         if (failure && failure != errc::io) refused_.insert(serial);
@@ -259,8 +299,8 @@ private:
         if (!disk_->exists("f") || disk_->evictions > 0 || disk_->failing) return;
         attempt([&] {
             tenure::options settings = disk_->options();
-            tenure::open<park::root>("f", settings).backup("copy");
-            tenure::open<park::root>("copy", settings).backup("f");
+            tenure::open<root>("f", settings).backup("copy");
+            tenure::open<root>("copy", settings).backup("f");
         });
     }
 
@@ -274,7 +314,7 @@ private:
                 tenure::options reading = one.survivor->options();
                 reading.read_only = true;
                 static_cast<void>(checked_leaks("f", reading));
-                found = states_.require_known(*tenure::open<park::root>("f", reading));
+                found = require_known(*tenure::open<root>("f", reading));
             }
             insist(states_.includes(found, one.durable), "a power cut lost a commit that was synced");
         }
@@ -297,24 +337,30 @@ private:
     writer* active_ = nullptr;
     bool may_be_killed_ = false, was_ever_sick_ = false;
 
-    lineage states_{park::root{}};
+    lineage states_{World::spell(root{})};
     std::uint64_t latest_ = 0, acknowledged_ = 0, durable_ = 0;
     std::set<std::uint64_t> returned_, refused_;
     std::vector<cut> cuts_;
 };
 
-}  // namespace
-
-std::string run_sharing_trial(std::uint64_t seed, sharing_tally& counts) {
+template <class World>
+std::string run_in(std::uint64_t seed, sharing_tally& counts) {
     int step = 0;
     try {
-        sharing_trial running(seed, counts);
+        sharing_trial<World> running(seed, counts);
         for (; step < sharing_steps; ++step) running.step();
         running.settle();
     } catch (const std::exception& violation) {
         return "seed " + std::to_string(seed) + ", step " + std::to_string(step) + ": " + violation.what();
     }
     return {};
+}
+
+}  // namespace
+
+std::string run_sharing_trial(std::uint64_t seed, sharing_tally& counts) { return run_in<park_world>(seed, counts); }
+std::string run_archive_sharing_trial(std::uint64_t seed, sharing_tally& counts) {
+    return run_in<archive_world>(seed, counts);
 }
 
 }  // namespace simulator

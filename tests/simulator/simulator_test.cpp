@@ -32,6 +32,10 @@ TEST(simulator, cursors_keep_the_same_guarantees) {
     expect_no_violation(simulator::cursor_workload(), 4'000 / model::stride(80));
 }
 
+TEST(simulator, segments_keep_the_same_guarantees) {
+    expect_no_violation(simulator::archive_workload(), 16'000 / model::stride(40));
+}
+
 TEST(simulator, a_trial_replays_from_its_seed) {
     simulator::tally first, second;
     run_trial(simulator::journal_workload(), 7, first);

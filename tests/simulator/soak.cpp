@@ -7,20 +7,22 @@
 
 int main(int argc, char** argv) {
     const std::string_view name = argc == 4 ? argv[1] : "";
-    if (name != "journal" && name != "typed" && name != "cursors" && name != "sharing") {
-        std::cerr << "usage: soak journal|typed|cursors|sharing CRASH_STATES FIRST_SEED\n";
+    if (name != "journal" && name != "typed" && name != "cursors" && name != "segments" && !name.ends_with("sharing")) {
+        std::cerr << "usage: soak journal|typed|cursors|segments|sharing|segment-sharing CRASH_STATES FIRST_SEED\n";
         return 2;
     }
-    const auto work = name == "typed"     ? simulator::typed_workload()
-                      : name == "cursors" ? simulator::cursor_workload()
-                                          : simulator::journal_workload();
+    const auto work = name == "typed"      ? simulator::typed_workload()
+                      : name == "cursors"  ? simulator::cursor_workload()
+                      : name == "segments" ? simulator::archive_workload()
+                                           : simulator::journal_workload();
     const std::uint64_t wanted = std::stoull(argv[2]), first_seed = std::stoull(argv[3]);
     simulator::sharing_tally counts;
     std::uint64_t seed = first_seed;
     int violations = 0;
     for (; counts.crash_states() < wanted && violations < 10; ++seed) {
-        if (const std::string violation =
-                name == "sharing" ? run_sharing_trial(seed, counts) : run_trial(work, seed, counts);
+        if (const std::string violation = name == "sharing"           ? run_sharing_trial(seed, counts)
+                                          : name.ends_with("sharing") ? run_archive_sharing_trial(seed, counts)
+                                                                      : run_trial(work, seed, counts);
             !violation.empty()) {
             std::cerr << name << ": " << violation << '\n';
             ++violations;
@@ -30,7 +32,7 @@ int main(int argc, char** argv) {
               << counts.power_cuts << " power cuts, " << counts.process_crashes << " process crashes, "
               << counts.disk_failures << " disk failures, " << counts.memory_failures << " failed allocations, "
               << counts.evictions << " evicted pages, " << counts.torn_reads << " torn reads, ";
-    if (name == "sharing") {
+    if (name.ends_with("sharing")) {
         std::cout << counts.turns << " turns, " << counts.refreshes << " refreshes, " << counts.kills << " kills, ";
     }
     std::cout << violations << " violations\n";

@@ -45,6 +45,8 @@ workload journal_workload();
 workload typed_workload();
 /// The same types, edited through cursors.
 workload cursor_workload();
+/// Values that stay on disk, with their folding, transfers, undo and redo, and an upgrade.
+workload archive_workload();
 
 struct tally {
     std::uint64_t power_cuts = 0;

@@ -369,9 +369,10 @@ TEST(cleaning, that_fails_does_not_fail_the_commit_before_it) {
 
 TEST(the_syncing_thread, rests_between_tries_at_a_header_that_finds_no_room) {
     simulator::disk disk(1);
-    const auto file = disk.open("f", open_mode::write_or_create);
+    const std::shared_ptr<disk_file> file = disk.open("f", open_mode::write_or_create);
     {
-        log_writer log(*file, {}, disk.setting, tenure::durability::process);
+        segment_register segments(file);
+        log_writer log(*file, {}, segments, disk.setting, tenure::durability::process);
         disk.failing = {operation::write, 1, true, errc::disk_full};
         std::atomic<int> writes = 0;
         disk.before = [&](operation kind) { writes += kind == operation::write ? 1 : 0; };
@@ -445,9 +446,10 @@ TEST(replay, does_not_move_a_huge_allocation_at_every_splice) {
 /// A file whose one commit is these bytes.
 std::string file_of_records(std::initializer_list<unsigned char> records) {
     simulator::disk disk(1);
-    const auto file = disk.open("f", open_mode::write_or_create);
+    const std::shared_ptr<disk_file> file = disk.open("f", open_mode::write_or_create);
     const environment setting{.files = &disk};
-    log_writer log(*file, {}, setting, tenure::durability::process);
+    segment_register segments(file);
+    log_writer log(*file, {}, segments, setting, tenure::durability::process);
     log.begin({});
     log.advance_to(std::ranges::copy(std::as_bytes(std::span(records)), log.room(records.size()).data()).out);
     log.commit(true);

@@ -47,6 +47,8 @@ std::uint64_t fingerprint(const Value& value, std::uint64_t seed, int depth = 0)
                 seed = fingerprint<element_of<Twin>>(*at, seed, depth + 1);
             }
         }
+    } else if constexpr (requires { stored<Twin>::fingerprint(value); }) {
+        return hash_word(stored<Twin>::fingerprint(value), seed);
     } else if constexpr (stored<Twin>::owns) {
         return hash_word(std::hash<Twin>{}(value), seed);
     } else {

@@ -11,8 +11,10 @@ bool equal(const Native& native, const Twin& twin, walk& state, int depth = 0);
 
 /// Of a twin that a comparison does not take apart.
 template <class Twin>
-bool equal_whole(const Twin& one, const Twin& other) noexcept {
-    if constexpr (stored<Twin>::owns) {
+bool equal_whole(const Twin& one, const Twin& other) {
+    if constexpr (requires { stored<Twin>::is_same(one, other); }) {
+        return stored<Twin>::is_same(one, other);
+    } else if constexpr (stored<Twin>::owns) {
         return one == other;
     } else {
         std::array<std::byte, stored<Twin>::stride> left, right;

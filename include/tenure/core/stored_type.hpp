@@ -98,6 +98,9 @@ enum class block_role : std::uint8_t {
     shared,    ///< One element in a `shared_block`.
 };
 
+/// Which allocation of an `on_disk` or a `disk_map` a block is. A program sees no edit of one.
+enum class disk_part : std::uint8_t { none, table, leaves, changes, segment };
+
 /// Allocations of one type.
 struct block_type {
     block_role role;
@@ -107,8 +110,9 @@ struct block_type {
     /// Constructs the elements of an empty block from slots, keeping its `count` true. Null if the slots will do.
     void (*decode)(block* to, const std::byte* slots, std::size_t count, loader& source, const block_type& self);
     std::string (*name)(const block_type& type);
-    /// Of a shared target: another one with a copy of its element, and one reference.
+    /// Of a shared target: another one with a copy of its element, and one reference. Of a disk's part: a copy.
     block* (*copy)(const block* target) = nullptr;
+    disk_part part = disk_part::none;
 };
 
 }  // namespace tenure::detail

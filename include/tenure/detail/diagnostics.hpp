@@ -187,6 +187,18 @@ void check_key() {
                   "a map's key must be a scalar, string or integer, or an array, pair, tuple or record of these");
 }
 
+template <class T, bool StandsAlone>
+void check_value_on_disk() {
+    static_assert(StandsAlone,
+                  "a value in an on_disk or a disk_map cannot contain a shared, weak, on_disk or disk_map: refer to "
+                  "that by a key, and keep it outside");
+}
+
+template <class T>
+void refuse_in_document() {
+    static_assert(never<T>, "a document cannot store an on_disk or a disk_map: use tenure::open");
+}
+
 template <class Key>
 void refuse_index_key() {
     static_assert(never<Key>,

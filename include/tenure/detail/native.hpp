@@ -18,6 +18,10 @@ struct access {
     static auto& block_of(Handle& handle) noexcept {
         return handle.block_;
     }
+    template <class Handle, class Derived>
+    static Handle& handle_of(Derived& derived) noexcept {
+        return derived;
+    }
     static auto* cell_of(const auto& detached) noexcept { return detached.cell_; }
     template <class T, class... Arguments>
     static T make(Arguments&&... arguments) {

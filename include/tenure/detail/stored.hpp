@@ -41,6 +41,8 @@ struct stored_leaf {
     static constexpr bool is_plain = false;    ///< Its bytes are its slot, and any bytes will do.
     static constexpr bool is_dense = false;    ///< All of its bytes are stored, and nothing else is.
     static constexpr bool is_refused = false;  ///< A file cannot store it, whatever its parts are.
+    static constexpr bool is_tied_to_file =
+        false;  ///< It means nothing apart from the file, so no segment can hold it.
 
     static void each_owned(auto& /*value*/, owned_visitor& /*visitor*/) noexcept {}
     static void normalize(auto& /*value*/) noexcept {}

@@ -9,10 +9,12 @@ namespace tenure::detail {
 template <class T, kind Kind, class... Members>
 struct stored_handle : stored_leaf {
     using members = part_list<Members...>;
-    static constexpr makeup made_of = Kind == kind::vector                         ? makeup::sequence
-                                      : Kind == kind::box                          ? makeup::box
-                                      : Kind == kind::shared || Kind == kind::weak ? makeup::whole
-                                                                                   : makeup::map;
+    static constexpr bool is_tied_to_file =
+        Kind == kind::shared || Kind == kind::weak || Kind == kind::on_disk || Kind == kind::disk_map;
+    static constexpr makeup made_of = Kind == kind::vector ? makeup::sequence
+                                      : Kind == kind::box  ? makeup::box
+                                      : is_tied_to_file    ? makeup::whole
+                                                           : makeup::map;
     static constexpr std::uint32_t stride = pointer_stride;
     static constexpr bool owns = true;
 

@@ -19,7 +19,11 @@
 namespace tenure {
 template <class K, class V, class... Indexes>
 class indexed_map;
-}
+template <class K, class V>
+class disk_map;
+template <class T>
+class on_disk;
+}  // namespace tenure
 
 namespace tenure::detail {
 
@@ -90,6 +94,8 @@ template <class T> struct twin_for<std::unique_ptr<T>> : twin_is<box<target_twin
 template <class T> struct twin_for<std::shared_ptr<T>> : twin_is<shared<target_twin<std::shared_ptr<std::remove_const_t<T>>>>> {};
 template <class T> struct twin_for<weak<T>> : twin_is<weak<target_twin<shared<T>>>> {};
 template <class T> struct twin_for<std::weak_ptr<T>> : twin_is<weak<target_twin<std::shared_ptr<std::remove_const_t<T>>>>> {};
+template <class T> struct twin_for<on_disk<T>> : twin_is<refused_twin<on_disk<T>>> {};
+template <class K, class V> struct twin_for<disk_map<K, V>> : twin_is<refused_twin<disk_map<K, V>>> {};
 template <class T> struct twin_for<std::weak_ptr<T[]>> {};
 template <class T> struct twin_for<std::unique_ptr<T[]>> {};
 template <class T> struct twin_for<std::shared_ptr<T[]>> {};
@@ -163,7 +169,11 @@ struct stored<proxy_twin<T>> : stored_wrapper<proxy_twin<T>> {
 template <class T>
 struct stored<refused_twin<T>> : stored_refused<refused_twin<T>> {
     static const description& describe() {
-        refuse_anywhere<T>();
+        if constexpr (stored<T>::is_tied_to_file) {
+            refuse_in_document<T>();
+        } else {
+            refuse_anywhere<T>();
+        }
         return stored<std::monostate>::describe();
     }
 };

@@ -7,7 +7,7 @@
 
 namespace tenure::detail {
 
-/// An image while it is converted.
+/// An image while it is converted or mended.
 class image_edit {
 public:
     image_edit(image& state, bool keeps_originals) noexcept : state_(state), keeps_originals_(keeps_originals) {}
@@ -24,6 +24,16 @@ public:
         state_[id] = std::move(contents);
         changed.push_back(id);
     }
+    [[nodiscard]] allocation_id add(unique_bytes contents) {
+        const allocation_id id = reserve();
+        replace(id, std::move(contents));
+        return id;
+    }
+    void put_segment(allocation_id id, segment_ref content) {
+        state_.put_segment(id, std::move(content));
+        changed.push_back(id);
+    }
+    [[nodiscard]] const image& state() const noexcept { return state_; }
     /// What an allocation was at first, if it `keeps_originals`.
     [[nodiscard]] std::span<const std::byte> original(allocation_id id) const noexcept {
         const auto kept = image_source(originals_).bytes(id);

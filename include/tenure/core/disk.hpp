@@ -1,0 +1,133 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tenure/core/place.hpp>
+#include <tenure/core/stored_type.hpp>
+#include <utility>
+#include <vector>
+
+/// What `on_disk` and `disk_map` are whatever their types. A value is *packed* into bytes that stand alone, and a key
+/// into bytes that sort as it does.
+namespace tenure::detail {
+
+struct access;
+class change_index;
+struct loaded_leaf;
+
+extern const block_type segment_blocks, table_blocks;
+
+/// Null, or the one owner of a block. A copy shares the segments.
+template <const block_type& Type>
+class disk_handle {
+public:
+    static constexpr const block_type& blocks = Type;
+
+    disk_handle() noexcept = default;
+    explicit disk_handle(block* owned) noexcept : block_(owned) {}
+    disk_handle(const disk_handle& other) : block_(other.block_ == nullptr ? nullptr : Type.copy(other.block_)) {}
+    disk_handle(disk_handle&& other) noexcept : block_(std::exchange(other.block_, nullptr)) {}
+    disk_handle& operator=(disk_handle&& other) noexcept {
+        disk_handle taken(std::move(other));
+        std::swap(block_, taken.block_);
+        return *this;
+    }
+    template <class = void>
+    disk_handle& operator=(disk_handle copy) {
+        std::swap(block_, copy.block_);
+        return *this;
+    }
+    void operator=(const disk_handle&) volatile = delete;  // See detail/arguments.hpp.
+    ~disk_handle() {
+        if (block_ != nullptr) destroy_block(block_, *Type.memory);
+    }
+
+private:
+    friend struct access;
+    block* block_ = nullptr;
+};
+using segment_handle = disk_handle<segment_blocks>;
+using table_handle = disk_handle<table_blocks>;
+
+/// Bytes that were read, and the file that they are from, for messages.
+struct packed_view {
+    std::string_view bytes;
+    std::string_view file_name{};
+};
+
+/// The numbers and texts of one type of key, in the order in which they count.
+struct key_format {
+    enum class of : std::uint8_t { natural, whole, floating, text, integer };
+    struct part {
+        of what;
+        std::uint32_t offset, width_bytes;
+    };
+    std::vector<part> parts;
+    std::uint32_t stride = 0;
+};
+
+/// `value` is plain, and is left fit only to be destroyed.
+[[nodiscard]] std::string pack_value(const slot_type& type, void* value);
+[[nodiscard]] std::string pack_key(const key_format& format, const slot_type& type, const void* key);
+
+/// Makes a native value, as `block_type::decode` does.
+struct slot_reader {
+    void* target;
+    void (*read)(void* target, const std::byte* slot, loader& source);
+};
+/// These throw `errc::corrupt` for what no value packs to.
+void unpack_value(packed_view value, std::uint32_t stride, slot_reader reader);
+void unpack_key(packed_view key, const key_format& format, slot_reader reader);
+
+// A segment's block or a table's may be null here. Reading throws `errc::corrupt`, `errc::io` or `errc::closed`.
+[[nodiscard]] segment_handle segment_of(std::string packed);
+[[nodiscard]] packed_view read_packed(const block* segment, std::string& room);
+/// Of entries in any order. The first of a repeated key counts.
+[[nodiscard]] table_handle table_of(std::vector<std::pair<std::string, std::string>> entries);
+[[nodiscard]] std::uint64_t entry_count(const block* table) noexcept;
+/// Unless it `wants_value`, the bytes may be left out.
+[[nodiscard]] std::optional<packed_view> find_packed(const block* table, std::string_view key, std::string& room,
+                                                     bool wants_value = true);
+/// Whether two segments, or two tables, are stored alike. It reads only where the checksums cannot tell them apart
+/// from copies.
+[[nodiscard]] bool is_same_segment(const block* one, const block* other);
+[[nodiscard]] bool is_same_table(const block* one, const block* other);
+[[nodiscard]] std::uint64_t checksum_of_segment(const block* segment) noexcept;
+
+/// An entry of a table, or the end. It holds a copy of one leaf and goes on from there by key, so no edit disturbs it.
+class disk_position {
+public:
+    disk_position() noexcept = default;
+    /// The first entry from `key` on, or with `is_after` the first beyond it.
+    disk_position(const block* table, std::string_view key, bool is_after = false);
+
+    [[nodiscard]] bool is_end() const noexcept { return leaf_ == nullptr; }
+    [[nodiscard]] packed_view key() const noexcept;
+    [[nodiscard]] packed_view value() const noexcept;
+    void advance(const block* table);
+    /// From the end to the last entry, and from the first to the end.
+    void retreat(const block* table);
+    /// To the last entry before `key`, or the end.
+    void move_before(const block* table, std::optional<std::string_view> key);
+
+    friend bool operator==(const disk_position& left, const disk_position& right) noexcept {
+        return left.is_end() || right.is_end() ? left.is_end() == right.is_end()
+                                               : left.key().bytes == right.key().bytes;
+    }
+
+private:
+    std::shared_ptr<const loaded_leaf> leaf_;
+    std::size_t index_ = 0;
+};
+
+// Edits of a `disk_map` in a file, as those of backend.hpp.
+/// Returns whether the key was there. Without a value, it erases.
+bool put_entry(const place& map, std::string_view key, std::optional<std::string_view> value);
+/// From `low` to before `high`. Returns how many there were.
+std::uint64_t erase_entries(const place& map, std::string_view low, std::string_view high);
+/// Ascending, each once.
+[[nodiscard]] std::vector<std::string> changed_keys(change_index& commit, const place& map);
+
+}  // namespace tenure::detail

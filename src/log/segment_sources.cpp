@@ -1,0 +1,60 @@
+#include "log/segment_sources.hpp"
+
+#include <fmt/format.h>
+
+#include <tenure/core/error.hpp>
+
+#include "log/checksum.hpp"
+#include "log/header.hpp"
+
+namespace tenure::detail {
+namespace {
+
+/// A larger size is believed only if the file's length bears it out.
+constexpr std::uint32_t credible_segment_bytes = 1 << 20;
+
+class memory_segment final : public segment_source {
+public:
+    explicit memory_segment(std::string bytes) noexcept : bytes_(std::move(bytes)) {}
+    std::string_view read(const segment_place& /*place*/, std::string& /*room*/) const override { return bytes_; }
+
+private:
+    std::string bytes_;
+};
+
+}  // namespace
+
+segment_ref segment_in_memory(std::string bytes) {
+    if (bytes.size() > max_allocation_bytes) throw error(errc::limit, "", "a value on disk would be past 4 GiB");
+    const segment_place place{0, xxh3(std::as_bytes(std::span(bytes))), static_cast<std::uint32_t>(bytes.size())};
+    return std::make_shared<const segment>(segment{place, std::make_shared<const memory_segment>(std::move(bytes))});
+}
+
+bool read_segment(disk_file& disk, const segment_place& place, std::string& room) {
+    if (place.offset >= max_position || (place.size_bytes > credible_segment_bytes && place.size_bytes > disk.size())) {
+        room.clear();
+        return false;
+    }
+    room.resize(place.size_bytes);
+    const std::span<std::byte> bytes = std::as_writable_bytes(std::span(room));
+    const std::size_t count = disk.read(place.offset, bytes);
+    std::ranges::fill(bytes.subspan(count), std::byte{0});
+    return count == bytes.size() && xxh3(bytes) == place.checksum;
+}
+
+std::string_view file_segments::read(const segment_place& place, std::string& room) const {
+    if (process_.inherited()) throw error(errc::closed, name_, "the file belongs to the parent of this process");
+    const entered using_disk(reading_);
+    if (!disk_) throw error(errc::closed, name_, "the file is closed, and this value was left on its disk");
+    if (read_segment(*disk_, place, room)) return room;
+    throw error(errc::corrupt, name_,
+                fmt::format("the segment of {} bytes at offset {} is damaged", place.size_bytes, place.offset));
+}
+
+void file_segments::close() noexcept {
+    if (process_.inherited()) return;
+    const shut closing(reading_);
+    disk_.reset();
+}
+
+}  // namespace tenure::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/gate.hpp"
+#include "io/disk.hpp"
+#include "io/fork.hpp"
+#include "memory/segment.hpp"
+
+namespace tenure::detail {
+
+/// A segment that is in no file yet. Throws `errc::limit` past 4 GiB.
+[[nodiscard]] segment_ref segment_in_memory(std::string bytes);
+
+/// Whether the file has a segment's bytes at its place. It leaves in `room` what is there, and zeros past the end.
+[[nodiscard]] bool read_segment(disk_file& disk, const segment_place& place, std::string& room);
+
+/// The segments of one open file.
+class file_segments final : public segment_source {
+public:
+    explicit file_segments(std::shared_ptr<disk_file> disk) : name_(disk->name()), disk_(std::move(disk)) {}
+
+    [[nodiscard]] std::string_view read(const segment_place& place, std::string& room) const override;
+    [[nodiscard]] std::string_view name() const noexcept override { return name_; }
+    /// Lets go of the file once no thread is reading.
+    void close() noexcept;
+
+private:
+    const std::string name_;
+    process_mark process_;
+    mutable gate reading_;
+    std::shared_ptr<disk_file> disk_;
+};
+
+}  // namespace tenure::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <tenure/core/bytes.hpp>
+
+#include "core/id_table.hpp"
+
+/// A *segment* is an immutable run of bytes that is read on demand. One allocation *names* it, and so owns it.
+namespace tenure::detail {
+
+/// Where a segment lies. These are the bytes of the allocation that names it.
+struct segment_place {
+    static constexpr std::uint32_t stride = 20;
+
+    std::uint64_t offset = 0;      ///< 0 unless it is in a file.
+    std::uint64_t checksum = 0;    ///< Of its bytes alone, so it is the same in every file.
+    std::uint32_t size_bytes = 0;  ///< Never 0.
+
+    void encode(std::byte* slot) const noexcept {
+        store_little(slot, offset);
+        store_little(slot + 8, checksum);
+        store_little(slot + 16, size_bytes);
+    }
+    static segment_place decoded(const std::byte* slot) noexcept {
+        return {load_little<std::uint64_t>(slot), load_little<std::uint64_t>(slot + 8),
+                load_little<std::uint32_t>(slot + 16)};
+    }
+    [[nodiscard]] bool has_content_of(const segment_place& other) const noexcept {
+        return checksum == other.checksum && size_bytes == other.size_bytes;
+    }
+    friend bool operator==(const segment_place&, const segment_place&) = default;
+};
+
+/// Has the bytes of segments: a file, memory, or a conversion of other segments. Any threads may read at once.
+class segment_source {
+public:
+    virtual ~segment_source() = default;
+    /// They are in `room`, or last as long as this does. Throws `errc::corrupt`, `errc::closed` or `errc::io`.
+    [[nodiscard]] virtual std::string_view read(const segment_place& place, std::string& room) const = 0;
+    /// Whether reading may also throw `errc::schema_mismatch`, or whatever a program's conversion does.
+    [[nodiscard]] virtual bool may_refuse() const noexcept { return false; }
+    /// Of the file, for messages. Empty without one.
+    [[nodiscard]] virtual std::string_view name() const noexcept { return {}; }
+};
+
+struct segment {
+    segment_place place;
+    std::shared_ptr<const segment_source> source;
+    mutable std::uint64_t birth_position = 0;  ///< No state of the log before this has it. For its register.
+
+    [[nodiscard]] std::string_view read(std::string& room) const { return source->read(place, room); }
+};
+
+/// While there is one, the segment's space is not reused.
+using segment_ref = std::shared_ptr<const segment>;
+
+/// A `T` for each allocation that names a segment. Those may be few among many.
+template <class T>
+class by_segment_id {
+public:
+    /// Null if it names none.
+    [[nodiscard]] const T* find(allocation_id id) const noexcept {
+        const T* found = has_room_ ? entries_.find(id) : nullptr;
+        return found == nullptr || *found == T() ? nullptr : found;
+    }
+    /// `T()` stands for none. It cannot fail for an id that it was given before.
+    T& operator[](allocation_id id) {
+        if (T* found = entries_.find(id)) return *found;
+        has_room_ = true;
+        entries_.trust_below(entries_.trusted() + 64);
+        return entries_[id];
+    }
+    void erase(allocation_id id) noexcept {
+        if (T* found = has_room_ ? entries_.find(id) : nullptr) *found = T();
+    }
+    /// If not, there never was one.
+    [[nodiscard]] bool may_have_any() const noexcept { return has_room_; }
+    template <class Visit>
+    void for_each(Visit visit) const {
+        entries_.for_each([&](allocation_id id, const T& entry) {
+            if (entry != T()) visit(id, entry);
+        });
+    }
+
+private:
+    id_table<T> entries_;
+    bool has_room_ = false;
+};
+
+using segment_table = by_segment_id<segment_ref>;
+
+struct named_segment {
+    allocation_id id;
+    segment_ref content;
+};
+
+}  // namespace tenure::detail
