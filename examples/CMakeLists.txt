@@ -13,6 +13,10 @@ add_executable(scene scene/main.cpp scene/scene.cpp)
 target_link_libraries(scene PRIVATE tenure::tenure)
 tenure_warnings(scene)
 
+add_executable(word_index word_index/main.cpp)
+target_link_libraries(word_index PRIVATE tenure::tenure)
+tenure_warnings(word_index)
+
 find_package(Threads REQUIRED)
 add_executable(job_queue job_queue/main.cpp)
 target_link_libraries(job_queue PRIVATE tenure::tenure Threads::Threads)
