@@ -28,7 +28,7 @@ struct found_row {
     std::size_t first_line, lines;
 };
 
-/// A title need not be good CSV, so a line that is not counts as one cell.
+/// A title need not be good CSV, so a line that is not is passed over.
 std::vector<found_row> first_rows(std::string_view text, const csv_dialect& dialect) {
     constexpr std::size_t most_rows = 50;
     std::vector<found_row> rows;

@@ -10,9 +10,13 @@ namespace cli {
 namespace {
 
 [[noreturn]] void fail_in(sqlite3* connection) {
-    const int code = sqlite3_errcode(connection);
-    if (code == SQLITE_NOMEM) throw std::bad_alloc();
-    throw tenure::error(tenure::errc::malformed, "", sqlite3_errmsg(connection));
+    if (sqlite3_errcode(connection) == SQLITE_NOMEM) throw std::bad_alloc();
+    const bool is_damage = sqlite3_extended_errcode(connection) == SQLITE_CORRUPT_VTAB;
+    throw tenure::error(is_damage ? tenure::errc::corrupt : tenure::errc::malformed, "", sqlite3_errmsg(connection));
+}
+
+bool has_union(const char* query) {
+    return sqlite3_strglob("*[^A-Za-z0-9_][Uu][Nn][Ii][Oo][Nn][^A-Za-z0-9_]*", query) == 0;
 }
 
 tenure::value cell_at(sqlite3_stmt* row, int column) {
@@ -41,7 +45,7 @@ std::vector<std::string> statement::column_names() const {
 
 std::string_view statement::declared_type(std::size_t column) const {
     // SQLite would give that of the first table to the cells of all.
-    if (sqlite3_strlike("%union%", sqlite3_sql(prepared_.get()), 0) == 0) return "";
+    if (has_union(sqlite3_sql(prepared_.get()))) return "";
     const char* type = sqlite3_column_decltype(prepared_.get(), static_cast<int>(column));
     return type == nullptr ? "" : type;
 }

@@ -22,7 +22,7 @@ int guarded(Work work, Report report) noexcept {
         return SQLITE_NOMEM;
     } catch (const error& failure) {
         report(failure.what());
-        return failure.code() == errc::corrupt ? SQLITE_CORRUPT : SQLITE_ERROR;
+        return failure.code() == errc::corrupt ? SQLITE_CORRUPT_VTAB : SQLITE_ERROR;
     } catch (const std::exception& failure) {
         report(failure.what());
         return SQLITE_ERROR;

@@ -203,7 +203,7 @@ void table_editor::fold(std::uint32_t leaf, std::string_view later) {
     replace_leaves(std::array{leaf, next}, loaded.entries);
 }
 
-std::optional<std::string> table_editor::repack(std::string_view fence, std::size_t most_bytes) {
+std::optional<std::string> table_editor::repack(std::string_view fence, std::size_t most_leaves) {
     const leaf_map& all = table().leaves;
     const auto is_loose = [this](const leaf_map::value_type& one) {
         const disk_leaf& leaf = one.second;
@@ -214,12 +214,10 @@ std::optional<std::string> table_editor::repack(std::string_view fence, std::siz
         const bool is_run = is_loose(*first) && std::next(first) != all.end() && is_loose(*std::next(first));
         if (!is_run && first->second.changes.empty()) continue;
         std::vector<std::uint32_t> old;
-        std::size_t bytes = 0;
         leaf_iterator end = first;
         do {
-            bytes += end->second.segment_bytes() + end->second.changes.size();
             old.push_back(end++.entry_index());
-        } while (is_run && bytes < most_bytes && end != all.end() && is_loose(*end));
+        } while (is_run && old.size() < most_leaves && end != all.end() && is_loose(*end));
         // No key has more bytes than this, so no fence lies beyond it.
         std::string next = end != all.end() ? std::string(end->first) : std::string(max_key_bytes + 1, '\xFF');
 

@@ -25,9 +25,9 @@ public:
 
     /// The leaf that is this entry of the table's map.
     void fold(std::uint32_t leaf) { fold(leaf, {}); }
-    /// Folds the first leaves from `fence` on that have changes or room to spare, about `most_bytes` of them, into full
+    /// Folds the first leaves from `fence` on that have changes or room to spare, at most `most_leaves` of them, into full
     /// ones. Returns the fence to go on from, if it found any.
-    std::optional<std::string> repack(std::string_view fence, std::size_t most_bytes);
+    std::optional<std::string> repack(std::string_view fence, std::size_t most_leaves);
 
 private:
     using leaf_iterator = leaf_map::const_iterator;

@@ -111,17 +111,19 @@ void engine::repack_tables() {
     heap_.allocations().for_each([&](allocation_id id, const entry& known) {
         if (known.is_live() && heap_.allocations().type_of(known).part == disk_part::table) tables.push_back(id);
     });
-    constexpr std::size_t leaves_at_once = 256;
-    std::size_t most_bytes = leaves_at_once * editor_.leaf_bytes();
+    constexpr std::size_t most_leaves = 256;
+    std::size_t leaves = most_leaves;
     for (const allocation_id id : tables) {
         for (std::optional<std::string> fence = ""; fence && heap_.allocations().find_live(id) != nullptr;) {
             std::optional<std::string> next;
             try {
-                commit_folds([&] { next = table_editor(editor_, id).repack(*fence, most_bytes); });
+                commit_folds([&] { next = table_editor(editor_, id).repack(*fence, leaves); });
                 fence = std::move(next);
+                leaves = std::min(2 * leaves, most_leaves);
             } catch (const error& failure) {
-                // The reserve has room for one leaf at a time.
-                if (failure.code() != errc::disk_full || std::exchange(most_bytes, 1) == 1) throw;
+                // The reserve has room for a few leaves at a time, and packing those makes room for more.
+                if (failure.code() != errc::disk_full || leaves == 1) throw;
+                leaves /= 2;
             }
         }
     }

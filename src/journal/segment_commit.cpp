@@ -101,7 +101,7 @@ void segment_commit::finish(std::uint64_t start_position, std::vector<named_segm
     auto next_written = written_.begin();
     for (named_segment& one : named_) {
         if (next_written != written_.end() && *next_written == one.content->place) {
-            one.content->birth_position = log_.position();
+            one.content->birth_position = one.content->seen_position = log_.position();
             placed.push_back(one);
             ++next_written;
         }

@@ -41,12 +41,13 @@ void segment_register::depart(segment_ref content, std::uint64_t position) {
 }
 
 // A transfer or an undo names an old segment again, so its past must go with it.
-void segment_register::arrive(allocation_id id, const segment_place& place) {
+void segment_register::arrive(allocation_id id, const segment_place& place, std::uint64_t position) {
     make_room(id);
     const auto earlier = departed_.find(place.offset);
     const bool returns = earlier != departed_.end() && earlier->second.content->place == place;
     segment_ref content = returns ? earlier->second.content : make(place);
     if (!returns && known_from_ == 0) content->birth_position = position_ + 1;
+    if (!returns) content->seen_position = position;
     if (earlier != departed_.end()) departed_.erase(earlier);
     set(id, std::move(content));
 }
@@ -60,7 +61,7 @@ void segment_register::load(const by_segment_id<segment_place>& places, std::uin
         set(id, nullptr);
     });
     places.for_each([&](allocation_id id, const segment_place& place) {
-        if (named_.find(id) == nullptr) arrive(id, place);
+        if (named_.find(id) == nullptr) arrive(id, place, position);
     });
     position_ = position;
 }
@@ -74,13 +75,13 @@ void segment_register::follow(std::span<const naming> changes, std::uint64_t pos
         set(id, nullptr);
         // Another reader may have stopped at a state between the two of ours.
         if (const auto passed = arriving.extract(id); passed && passed.mapped() != place) {
-            arrive(id, passed.mapped());
+            arrive(id, passed.mapped(), position);
             depart(*named_.find(id), position);
             set(id, nullptr);
         }
         if (place.size_bytes != 0) arriving.emplace(id, place);
     }
-    for (const auto& [id, place] : arriving) arrive(id, place);
+    for (const auto& [id, place] : arriving) arrive(id, place, position);
     position_ = position;
 }
 
@@ -101,7 +102,7 @@ void segment_register::mark(bool may_write) {
     std::ranges::sort(held, {}, &departure::last_position);
     std::set<std::uint64_t> wanted;
     for (const departure* one : held) {
-        if (wanted.empty() || *wanted.rbegin() < one->content->birth_position) wanted.insert(one->last_position);
+        if (wanted.empty() || *wanted.rbegin() < one->content->seen_position) wanted.insert(one->last_position);
     }
     if (has_named()) wanted.insert(position_);
 

@@ -63,7 +63,7 @@ public:
 
 private:
     void depart(segment_ref content, std::uint64_t position);
-    void arrive(allocation_id id, const segment_place& place);
+    void arrive(allocation_id id, const segment_place& place, std::uint64_t position);
 
     std::shared_ptr<file_segments> source_;
     disk_file& disk_;

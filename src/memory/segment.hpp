@@ -47,7 +47,9 @@ public:
 struct segment {
     segment_place place;
     std::shared_ptr<const segment_source> source;
-    mutable std::uint64_t birth_position = 0;  ///< No state of the log before this has it. For its register.
+    // For its register. A reader may know only that it came somewhere between the two.
+    mutable std::uint64_t birth_position = 0;  ///< No state of the log before this has it.
+    mutable std::uint64_t seen_position = 0;   ///< Of the first state that is known to have it.
 
     [[nodiscard]] std::string_view read(std::string& room) const { return source->read(place, room); }
 };

@@ -4,6 +4,7 @@
 #include <tenure/core/map_index.hpp>
 #include <unordered_map>
 
+#include "packed/disk_table.hpp"
 #include "schema/layout.hpp"
 #include "schema/slots.hpp"
 
@@ -25,6 +26,10 @@ public:
         slots_.resize(table_.size_bytes(id));
         table_.read(id, 0, slots_);
         return slots_;
+    }
+    /// Of a segment. It leaves those bytes alone.
+    [[nodiscard]] const segment_place& place_of(allocation_id id) const noexcept {
+        return segment_in(table_[id].elements)->place;
     }
 
 private:
@@ -187,8 +192,7 @@ private:
         const bool is_text = shape_of(types_[owner].kind) == shape::tiered;
         if (is_text && !std::ranges::equal(heap_.bytes(both.in_heap), image_.bytes(both.in_image))) return;
         if (owner == id_of(types_, inner_type::segment_pointer) &&
-            !segment_place::decoded(heap_.bytes(both.in_heap).data())
-                 .has_content_of(segment_place::decoded(image_.bytes(both.in_image).data()))) {
+            !heap_.place_of(both.in_heap).has_content_of(segment_place::decoded(image_.bytes(both.in_image).data()))) {
             return;
         }
         old_.is_paired(both.in_heap) = fresh_.is_paired(both.in_image) = true;

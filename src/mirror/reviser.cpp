@@ -49,7 +49,7 @@ std::uint32_t reviser::window::changed_in_a_row(std::uint32_t start, std::uint32
     return count;
 }
 
-void reviser::begin(allocation_id id, std::uint32_t shifts_from, purpose why) noexcept {
+void reviser::begin(allocation_id id, std::uint32_t shifts_from, purpose why) {
     purpose_ = why;
     id_ = id;
     type_ = &table_.type_of(id);

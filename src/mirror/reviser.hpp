@@ -22,7 +22,7 @@ public:
         count,  ///< Nothing is changed, and `added_entries` follows.
     };
     /// Elements before the offset `shifts_from` stay in place.
-    void begin(allocation_id id, std::uint32_t shifts_from, purpose why) noexcept;
+    void begin(allocation_id id, std::uint32_t shifts_from, purpose why);
     /// They ascend.
     void replace(const replacement& part) override;
     void read_old(std::uint32_t offset, std::span<std::byte> out) const noexcept override {

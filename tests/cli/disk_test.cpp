@@ -77,7 +77,7 @@ TEST_F(on_disk, every_edit_and_query_gives_what_it_does_in_memory) {
     EXPECT_EQ(ok({"dump", "back"}), ok({"dump", "memory"}));
     EXPECT_EQ(ok({"dump", "copy"}), ok({"dump", "memory"}));
     EXPECT_TRUE(contains(ok({"schema", "copy"}), "disk_map<int64, Message>"));
-    EXPECT_TRUE(contains(ok({"du", "copy"}), "/messages"));
+    EXPECT_TRUE(contains(ok({"du", "copy"}), "─ messages"));
 }
 
 TEST_F(on_disk, a_lookup_reads_only_its_own_leaf) {
@@ -89,8 +89,9 @@ TEST_F(on_disk, a_lookup_reads_only_its_own_leaf) {
     expect_alike({"set", "/messages/500/body", "\"changed\""});
     expect_alike({"sql", "--csv", "SELECT body FROM messages WHERE key = 500"});
     expect_alike({"sql", "--csv", "SELECT count(*) FROM messages WHERE key > 400 AND key < 600"});
-    EXPECT_TRUE(run({"dump", "disk", "/messages/10"}).refused("is damaged", 1));
-    EXPECT_EQ(run({"check", "disk"}).status, 1);
+    EXPECT_TRUE(run({"dump", "disk", "/messages/10"}).refused("is damaged", 2));
+    EXPECT_TRUE(run({"sql", "disk", "SELECT body FROM messages WHERE key = 10"}).refused("tenure salvage", 2));
+    EXPECT_EQ(run({"check", "disk"}).status, 2);
 }
 
 }  // namespace

@@ -128,6 +128,7 @@ TEST_F(tables, keep_text_as_text_in_a_spreadsheet_a_terminal_and_json) {
     EXPECT_EQ(sql("SELECT value FROM words WHERE key = 7", "--json"), R"([{"value":"[1]"}])");
     EXPECT_EQ(sql("SELECT tags FROM sold WHERE 0 UNION SELECT value FROM words WHERE key = 7", "--lines"),
               R"({"tags":"[1]"})");
+    EXPECT_EQ(sql("SELECT tags FROM sold AS reunion", "--lines"), sql("SELECT tags FROM sold", "--lines"));
     const std::string query = "SELECT key, value, NULL AS 日本 FROM words WHERE key IN (3, 5)";
     const outcome shown =
         run({"sql", "full", query}, {.terminal = true, .prepare = [] { setenv("NO_COLOR", "1", 1); }});

@@ -167,12 +167,18 @@ TEST_F(segments, stay_within_their_bounds_on_space) {
     EXPECT_LT(file.stats().file_bytes, live * 12 / 10);
 
     std::mt19937 random(1);
-    std::uint64_t largest = 0;
-    for (int turn = 0; turn < 20'000; ++turn) {
-        file.edit().messages().modify(static_cast<int>(random() % count), [](Message& one) { one.seen = !one.seen; });
-        largest = std::max(largest, file.stats().file_bytes);
-    }
-    EXPECT_LT(largest, 2 * live);
+    const auto largest_file_under = [&](auto change) {
+        std::uint64_t largest = 0;
+        for (int turn = 0; turn < 20'000; ++turn) {
+            file.edit().messages().modify(static_cast<int>(random() % count), change);
+            largest = std::max(largest, file.stats().file_bytes);
+        }
+        return largest;
+    };
+    const auto bound_for = [&](std::uint64_t rooms) { return rooms * 3 / 2 + setting.backlog_bytes; };
+    EXPECT_LT(largest_file_under([](Message& one) { one.body[0] ^= 1; }), bound_for(live));
+    // Each leaf grows just past 8 KiB, and so takes 12.
+    EXPECT_LT(largest_file_under([](Message& one) { one.seen = true; }), bound_for(live * 3 / 2));
     EXPECT_LT(file.census().by_type.at("disk_map").bytes, live / 30);
 
     for (int id = 0; id < count; id += 2) file.edit().messages().erase(id);

@@ -27,6 +27,8 @@ public:
               const auto guard = file.edit().letters();
               keys = changed.keys(guard);
               EXPECT_TRUE(changed.touches(guard) || keys.empty());
+              was_replaced = changed.replaced(guard);
+              if (was_replaced) letters.clear();
               for (const std::int32_t key : keys) {
                   const std::optional<letter> now = file->letters.get(key);
                   now ? void(letters[key] = {now->body, now->stamp}) : void(letters.erase(key));
@@ -37,6 +39,7 @@ public:
 
     model::letters_by_number letters;
     std::vector<std::int32_t> keys;
+    bool was_replaced = false;
     int calls = 0;
 
 private:
@@ -90,7 +93,9 @@ public:
         file_->edit().set({});
         file_->compact();
         EXPECT_EQ(file_->census().allocations, 1U);
-        EXPECT_LT(file_->stats().file_bytes, 10'000U);
+        auto empty = tenure::open<root>("empty", disk_.options());
+        empty.compact();
+        EXPECT_LE(file_->stats().file_bytes, empty.stats().file_bytes + disk_.setting.max_window_bytes);
     }
 
 private:
@@ -151,7 +156,7 @@ private:
         EXPECT_TRUE(has_changed || followed_ == now_);
         const std::vector<std::int32_t> differing =
             differing_keys(std::exchange(followed_, now_).letters, now_.letters);
-        EXPECT_TRUE(std::ranges::includes(heard_by_follower_->keys, differing));
+        EXPECT_TRUE(heard_by_follower_->was_replaced || std::ranges::includes(heard_by_follower_->keys, differing));
         EXPECT_EQ(heard_by_follower_->letters, now_.letters);
         EXPECT_EQ(spell(**follower_), spell(now_));
     }

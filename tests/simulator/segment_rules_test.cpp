@@ -137,5 +137,22 @@ TEST(segment_rules, a_reader_keeps_its_state_through_one_writer_and_the_next) {
     EXPECT_EQ(letter_in(*reader), 'a');
 }
 
+TEST(segment_rules, a_follower_keeps_copies_from_before_and_after_a_reload) {
+    simulator::disk disk(1);
+    auto file = tenure::open<parcel>("f", disk.options());
+    file.edit().set(text_of('a'));
+    auto follower = tenure::follow<parcel>("f", disk.options());
+    const parcel first = *follower;
+    reuse_all_space(file);
+    file.edit().set(text_of('b'));
+    follower.refresh();
+    const parcel second = *follower;
+    file.edit().set(text_of('c'));
+    follower.refresh();
+    reuse_all_space(file);
+    EXPECT_EQ(letter_in(first), 'a');
+    EXPECT_EQ(letter_in(second), 'b');
+}
+
 }  // namespace
 }  // namespace segment_rules_test
