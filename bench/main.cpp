@@ -42,6 +42,7 @@ const std::vector<Workload> workloads{
     {"drag", drag, only_tenure},
     {"keys", changed_keys, only_tenure},
     {"indexes", indexes, {"tenure", "sqlite"}},
+    {"disk", disk, durable_engines},
     {"threads", threads, {"tenure", "sqlite"}},
     {"turns", turns, {"tenure", "sqlite"}},
     {"follow", follow, only_tenure},
@@ -51,6 +52,7 @@ const std::vector<Workload> workloads{
     {"churn-10x", churn, only_tenure, 10},
     {"load-10x", load_open_and_scan, only_tenure, 10},
     {"document-10x", document, only_tenure, 10},
+    {"disk-10x", disk, durable_engines, 10},
 };
 
 struct Settings {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <span>
+
 #include "results.hpp"
 #include "trial.hpp"
 
@@ -49,6 +51,21 @@ constexpr Figure compared_figures[] = {
     {"backup.worst", "backup, worst commit beside it"},
     {"backup.memory", "backup, peak memory", format_bytes},
     {"backup.live", "backup, live bytes", format_bytes},
+};
+
+/// Those of `disk`, and of `disk-10x`.
+constexpr Figure disk_figures[] = {
+    {"disk.load", "load in key order, 1,000 a transaction, per record"},
+    {"disk.open", "open and one lookup, after loading"},
+    {"disk.lookup", "random lookup"},
+    {"disk.scan", "scan, per record"},
+    {"disk.append", "append, per commit"},
+    {"disk.update", "random update, per commit"},
+    {"disk.written", "written for each random update", format_bytes},
+    {"disk.reopen", "open and one lookup, after random updates"},
+    {"disk.updated-lookup", "random lookup, after random updates"},
+    {"disk.loaded-file", "the file after loading", format_bytes},
+    {"disk.updated-file", "the file at its largest under random updates", format_bytes},
 };
 
 enum class Bound { times_faster, times_at_most };
@@ -136,6 +153,30 @@ constexpr Target targets[] = {
     {"compiling the README's program", "compile", "", "", times_at_most, 5},
 };
 
+constexpr Target disk_targets[] = {
+    {"open after loading against `sorted_map`", "disk.open", "disk.memory-open", "tenure", times_faster, 40},
+    {"open after updates against `sorted_map`", "disk.reopen", "disk.memory-reopen", "tenure", times_faster, 10},
+    {"random lookup against SQLite", "disk.lookup", "disk.lookup", "sqlite", times_faster, 1},
+    {"scan against SQLite", "disk.scan", "disk.scan", "sqlite", times_faster, 1.5},
+    {"load against SQLite", "disk.load", "disk.load", "sqlite", times_faster, 2},
+    {"append against SQLite", "disk.append", "disk.append", "sqlite", times_faster, 10},
+    {"random update against SQLite", "disk.update", "disk.update", "sqlite", times_faster, 2},
+    {"the file after loading against the data", "disk.loaded-file", "disk.data", "tenure", times_at_most, 1.2,
+     format_bytes},
+    {"the file under updates against the data", "disk.updated-file", "disk.data", "tenure", times_at_most, 2,
+     format_bytes},
+    {"peak memory in loading", "disk.load-peak", "", "", times_at_most, 256e6, format_bytes},
+    {"peak memory in opening and scanning", "disk.scan-peak", "", "", times_at_most, 256e6, format_bytes},
+    {"peak memory in updating", "disk.update-peak", "", "", times_at_most, 256e6, format_bytes},
+    {"peak memory in `check`", "disk.check-peak", "", "", times_at_most, 256e6, format_bytes},
+    {"peak memory in `backup`", "disk.backup-peak", "", "", times_at_most, 256e6, format_bytes},
+    {"peak memory in `dump`", "disk.dump-peak", "", "", times_at_most, 256e6, format_bytes},
+    {"peak memory in `compact`", "disk.compact-peak", "", "", times_at_most, 256e6, format_bytes},
+    {"peak memory in an upgrade", "disk.upgrade-peak", "", "", times_at_most, 256e6, format_bytes},
+    {"erased and compacted against an empty file", "disk.erased-file", "disk.empty-file", "tenure", times_at_most, 1,
+     format_bytes},
+};
+
 /// Each of these is also measured with ten times the data, by the workload of the same name and "-10x".
 constexpr Figure scaled_figures[] = {
     {"field", "field, per commit"},
@@ -162,15 +203,20 @@ void print_table(std::string_view header, const std::string& rows) {
     fmt::print("| {} |\n{}\n{}\n", header, rule, rows);
 }
 
-void print_engines(const Results& results) {
-    std::string header = "workload";
+/// The figure's name with `scale` after its workload's.
+std::string at_scale(std::string_view figure, std::string_view scale) {
+    return std::string(figure).insert(std::min(figure.find('.'), figure.size()), scale);
+}
+
+void print_engines(const Results& results, std::string header, std::span<const Figure> figures,
+                   std::string_view scale) {
     for (const EngineKind& engine : engine_kinds) header += fmt::format(" | {}", engine.title);
     std::string rows;
-    for (const Figure& figure : compared_figures) {
+    for (const Figure& figure : figures) {
         std::string cells;
         bool measured = false;
         for (const EngineKind& engine : engine_kinds) {
-            const auto value = results.median(figure.name, engine.name);
+            const auto value = results.median(at_scale(figure.name, scale), engine.name);
             cells += value ? fmt::format(" {} |", figure.format(*value)) : " |";
             measured |= value.has_value();
         }
@@ -189,17 +235,17 @@ std::string judge(const Target& target, double ours, double other) {
                        ours / other <= target.limit ? "met" : "**missed**");
 }
 
-void print_targets(const Results& results) {
+void print_targets(const Results& results, std::span<const Target> some, std::string_view scale) {
     std::string rows;
-    for (const Target& target : targets) {
-        const auto ours = results.median(target.figure, "tenure");
+    for (const Target& target : some) {
+        const auto ours = results.median(at_scale(target.figure, scale), "tenure");
         if (!ours) continue;
         rows += fmt::format("| {} | {} | ", target.title, target.format(*ours));
         if (target.other_figure.empty()) {
             rows += fmt::format("| under {} | {} |\n", target.format(target.limit),
                                 *ours < target.limit ? "met" : "**missed**");
         } else {
-            const auto other = results.median(target.other_figure, target.other_engine);
+            const auto other = results.median(at_scale(target.other_figure, scale), target.other_engine);
             rows += fmt::format("{} |\n", other ? judge(target, *ours, *other) : "| |");
         }
     }
@@ -209,10 +255,8 @@ void print_targets(const Results& results) {
 void print_scaling(const Results& results) {
     std::string rows;
     for (const Figure& figure : scaled_figures) {
-        std::string larger_name(figure.name);
-        larger_name.insert(std::min(larger_name.find('.'), larger_name.size()), "-10x");
         const auto smaller = results.median(figure.name, "tenure");
-        const auto larger = results.median(larger_name, "tenure");
+        const auto larger = results.median(at_scale(figure.name, "-10x"), "tenure");
         if (!smaller && !larger) continue;
         rows += fmt::format("| {} | {} | {} | {} |\n", figure.title, smaller ? figure.format(*smaller) : "",
                             larger ? figure.format(*larger) : "",
@@ -224,9 +268,13 @@ void print_scaling(const Results& results) {
 }  // namespace
 
 void print_tables(const Results& results) {
-    print_engines(results);
-    print_targets(results);
+    print_engines(results, "workload", compared_figures, "");
+    print_targets(results, targets, "");
     print_scaling(results);
+    for (const std::string_view scale : {"", "-10x"}) {
+        print_engines(results, at_scale("disk", scale), disk_figures, scale);
+        print_targets(results, disk_targets, scale);
+    }
 }
 
 }  // namespace bench

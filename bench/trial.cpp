@@ -18,13 +18,15 @@
 namespace bench {
 namespace {
 
-double status_bytes(std::string_view name) {
-    std::ifstream status("/proc/self/status");
+double number_after(std::string_view name, const char* path) {
+    std::ifstream status(path);
     for (std::string word; status >> word && word != name;) continue;
-    double kibibytes = 0;
-    status >> kibibytes;
-    return kibibytes * 1024;
+    double number = 0;
+    status >> number;
+    return number;
 }
+
+double status_bytes(std::string_view name) { return number_after(name, "/proc/self/status") * 1024; }
 
 [[noreturn]] void run_child(const std::function<std::uint64_t()>& work, int result_pipe) {
     try {
@@ -81,6 +83,8 @@ double heap_bytes() {
 double resident_bytes() { return status_bytes("VmRSS:"); }
 
 double peak_resident_bytes() { return status_bytes("VmHWM:"); }
+
+double written_bytes() { return number_after("write_bytes:", "/proc/self/io"); }
 
 void report_pauses(const Trial& trial, const std::function<void()>& commit) {
     std::deque<float> pauses;

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "engines/engine.hpp"
+#include "engines/table.hpp"
 
 namespace bench {
 
@@ -15,12 +16,13 @@ struct EngineKind {
     std::string_view name;
     std::string_view title;
     std::unique_ptr<Engine> (*open)(const std::string& path, Mode mode);
+    std::unique_ptr<Table> (*open_table)(const std::string& path, bool read_only) = nullptr;
 };
 
-inline constexpr EngineKind engine_kinds[] = {{"tenure", "Tenure", open_tenure},
-                                              {"lmdb", "LMDB", open_lmdb},
-                                              {"rocksdb", "RocksDB", open_rocksdb},
-                                              {"sqlite", "SQLite", open_sqlite},
+inline constexpr EngineKind engine_kinds[] = {{"tenure", "Tenure", open_tenure, open_tenure_table},
+                                              {"lmdb", "LMDB", open_lmdb, open_lmdb_table},
+                                              {"rocksdb", "RocksDB", open_rocksdb, open_rocksdb_table},
+                                              {"sqlite", "SQLite", open_sqlite, open_sqlite_table},
                                               {"std", "Baseline", open_standard}};
 
 /// One run of one workload on one engine.
@@ -54,6 +56,8 @@ void wake_memory(const Trial& trial);
 /// The process's resident memory now, and the most that it has been.
 double resident_bytes();
 double peak_resident_bytes();
+/// All that the process has written to disks, or made dirty in the page cache.
+double written_bytes();
 /// What the allocator has handed out.
 double heap_bytes();
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engines/rows.hpp"
+#include "engines/table.hpp"
 
 namespace bench {
 namespace {
@@ -144,8 +145,67 @@ private:
     std::string row_;
 };
 
+class LmdbTable final : public Table {
+public:
+    LmdbTable(const std::string& path, bool read_only) : access_(read_only ? MDB_RDONLY : 0) {
+        const unsigned speed = read_only ? 0 : MDB_NOSYNC | MDB_WRITEMAP;
+        check(mdb_env_create(&environment_));
+        check(mdb_env_set_mapsize(environment_, std::size_t{64} << 30));
+        check(mdb_env_open(environment_, path.c_str(), MDB_NOSUBDIR | MDB_NOLOCK | speed | access_, 0600));
+        within([&] { check(mdb_dbi_open(transaction_, nullptr, MDB_INTEGERKEY, &database_)); });
+    }
+    ~LmdbTable() override { mdb_env_close(environment_); }
+
+    void append(std::uint32_t key, std::string_view text) override { put(key, text, MDB_APPEND); }
+    void update(std::uint32_t key, std::string_view text) override { put(key, text, 0); }
+    void transact(const std::function<void()>& work) override { within(work); }
+
+    void look_up(std::uint32_t key, const Visitor& visit) override {
+        std::size_t number = key;
+        MDB_val stored_key = value_of(number), text{};
+        within([&] {
+            check(mdb_get(transaction_, database_, &stored_key, &text));
+            visit(key, bytes_of(text));
+        });
+    }
+    void scan(const Visitor& visit) override {
+        within([&] {
+            MDB_cursor* cursor = nullptr;
+            check(mdb_cursor_open(transaction_, database_, &cursor));
+            for (MDB_val key{}, text{}; mdb_cursor_get(cursor, &key, &text, MDB_NEXT) == MDB_SUCCESS;) {
+                std::size_t number = 0;
+                std::memcpy(&number, key.mv_data, sizeof number);
+                visit(static_cast<std::uint32_t>(number), bytes_of(text));
+            }
+            mdb_cursor_close(cursor);
+        });
+    }
+
+private:
+    template <class Work>
+    void within(const Work& work) {
+        if (transaction_ != nullptr) return work();
+        check(mdb_txn_begin(environment_, nullptr, access_, &transaction_));
+        work();
+        check(mdb_txn_commit(std::exchange(transaction_, nullptr)));
+    }
+    void put(std::size_t number, std::string_view text, unsigned flags) {
+        MDB_val key = value_of(number), value = value_of(text);
+        within([&] { check(mdb_put(transaction_, database_, &key, &value, flags)); });
+    }
+
+    const unsigned access_;
+    MDB_env* environment_ = nullptr;
+    MDB_txn* transaction_ = nullptr;
+    MDB_dbi database_ = 0;
+};
+
 }  // namespace
 
 std::unique_ptr<Engine> open_lmdb(const std::string& path, Mode mode) { return std::make_unique<Lmdb>(path, mode); }
+
+std::unique_ptr<Table> open_lmdb_table(const std::string& path, bool read_only) {
+    return std::make_unique<LmdbTable>(path, read_only);
+}
 
 }  // namespace bench

@@ -4,9 +4,11 @@
 #include <rocksdb/merge_operator.h>
 #include <rocksdb/table.h>
 
+#include <charconv>
 #include <stdexcept>
 
 #include "engines/rows.hpp"
+#include "engines/table.hpp"
 
 namespace bench {
 namespace {
@@ -36,17 +38,22 @@ public:
     }
 };
 
+rocksdb::Options options_with_cache(std::size_t bytes) {
+    rocksdb::BlockBasedTableOptions tables;
+    tables.block_cache = rocksdb::NewLRUCache(bytes);
+    tables.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+    rocksdb::Options options;
+    options.create_if_missing = true;
+    options.compression = rocksdb::kNoCompression;
+    options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
+    return options;
+}
+
 class Rocksdb final : public Engine {
 public:
     Rocksdb(const std::string& path, Mode mode) {
-        rocksdb::BlockBasedTableOptions tables;
-        tables.block_cache = rocksdb::NewLRUCache(std::size_t{2} << 30);
-        tables.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-        rocksdb::Options options;
-        options.create_if_missing = true;
-        options.compression = rocksdb::kNoCompression;
+        rocksdb::Options options = options_with_cache(std::size_t{2} << 30);
         options.merge_operator = std::make_shared<Patch>();
-        options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
         rocksdb::DB* opened = nullptr;
         check(rocksdb::DB::Open(options, path, &opened));
         database_.reset(opened);
@@ -126,10 +133,64 @@ private:
     std::string row_;
 };
 
+/// Half of its memory is the block cache, and half is two write buffers.
+class RocksdbTable final : public Table {
+public:
+    RocksdbTable(const std::string& path, bool read_only) {
+        rocksdb::Options options = options_with_cache(table_cache_bytes / 2);
+        options.write_buffer_size = table_cache_bytes / 4;
+        rocksdb::DB* opened = nullptr;
+        check(read_only ? rocksdb::DB::OpenForReadOnly(options, path, &opened)
+                        : rocksdb::DB::Open(options, path, &opened));
+        database_.reset(opened);
+    }
+
+    void append(std::uint32_t key, std::string_view text) override { update(key, text); }
+    void update(std::uint32_t key, std::string_view text) override {
+        check(batch_.Put(std::string_view(Label<8>("", key)), text));
+        if (!in_transaction_) write();
+    }
+    void transact(const std::function<void()>& work) override {
+        in_transaction_ = true;
+        work();
+        in_transaction_ = false;
+        write();
+    }
+
+    void look_up(std::uint32_t key, const Visitor& visit) override {
+        rocksdb::PinnableSlice text;
+        check(database_->Get({}, database_->DefaultColumnFamily(), std::string_view(Label<8>("", key)), &text));
+        visit(key, text.ToStringView());
+    }
+    void scan(const Visitor& visit) override {
+        const std::unique_ptr<rocksdb::Iterator> at(database_->NewIterator({}));
+        for (at->SeekToFirst(); at->Valid(); at->Next()) {
+            std::uint32_t key = 0;
+            std::from_chars(at->key().data(), at->key().data() + at->key().size(), key, 16);
+            visit(key, at->value().ToStringView());
+        }
+        check(at->status());
+    }
+
+private:
+    void write() {
+        check(database_->Write({}, &batch_));
+        batch_.Clear();
+    }
+
+    std::unique_ptr<rocksdb::DB> database_;
+    rocksdb::WriteBatch batch_;
+    bool in_transaction_ = false;
+};
+
 }  // namespace
 
 std::unique_ptr<Engine> open_rocksdb(const std::string& path, Mode mode) {
     return std::make_unique<Rocksdb>(path, mode);
+}
+
+std::unique_ptr<Table> open_rocksdb_table(const std::string& path, bool read_only) {
+    return std::make_unique<RocksdbTable>(path, read_only);
 }
 
 }  // namespace bench

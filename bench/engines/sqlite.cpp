@@ -1,6 +1,7 @@
 #include "engines/sqlite.hpp"
 
 #include "engines/engine.hpp"
+#include "engines/table.hpp"
 
 namespace bench {
 namespace {
@@ -74,8 +75,44 @@ private:
     Statement edit_{connection_, "INSERT INTO edits VALUES (?, ?, ?)"};
 };
 
+class SqliteTable final : public Table {
+public:
+    explicit SqliteTable(const std::string& path)
+        : connection_(connect(path, "PRAGMA cache_size = -" + std::to_string(table_cache_bytes / 1024) + R"(;
+              PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+              CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY, text TEXT))")) {}
+
+    void append(std::uint32_t key, std::string_view text) override { insert_.run(key, text); }
+    void update(std::uint32_t key, std::string_view text) override { update_.run(text, key); }
+    void transact(const std::function<void()>& work) override {
+        begin_.run();
+        work();
+        commit_.run();
+    }
+
+    void look_up(std::uint32_t key, const Visitor& visit) override {
+        select_.query([&](const Statement& row) { visit(key, row.text(0)); }, key);
+    }
+    void scan(const Visitor& visit) override {
+        select_all_.query(
+            [&](const Statement& row) { visit(static_cast<std::uint32_t>(row.integer(0)), row.text(1)); });
+    }
+
+private:
+    Connection connection_;
+    Statement begin_{connection_, "BEGIN"}, commit_{connection_, "COMMIT"};
+    Statement insert_{connection_, "INSERT INTO messages VALUES (?, ?)"};
+    Statement update_{connection_, "UPDATE messages SET text = ? WHERE id = ?"};
+    Statement select_{connection_, "SELECT text FROM messages WHERE id = ?"};
+    Statement select_all_{connection_, "SELECT id, text FROM messages"};
+};
+
 }  // namespace
 
 std::unique_ptr<Engine> open_sqlite(const std::string& path, Mode mode) { return std::make_unique<Sqlite>(path, mode); }
+
+std::unique_ptr<Table> open_sqlite_table(const std::string& path, bool /*read_only*/) {
+    return std::make_unique<SqliteTable>(path);
+}
 
 }  // namespace bench

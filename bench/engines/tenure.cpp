@@ -2,6 +2,7 @@
 
 #include "engines/engine.hpp"
 #include "engines/stored.hpp"
+#include "engines/tenure_table.hpp"
 
 namespace bench {
 namespace {
@@ -60,5 +61,9 @@ private:
 }  // namespace
 
 std::unique_ptr<Engine> open_tenure(const std::string& path, Mode mode) { return std::make_unique<Tenure>(path, mode); }
+
+std::unique_ptr<Table> open_tenure_table(const std::string& path, bool read_only) {
+    return std::make_unique<TenureTable<MessagesOnDisk>>(path, read_only);
+}
 
 }  // namespace bench

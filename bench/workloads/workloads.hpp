@@ -29,6 +29,8 @@ void compile(const Trial& trial);
 
 void indexes(const Trial& trial);
 
+void disk(const Trial& trial);
+
 void threads(const Trial& trial);
 void turns(const Trial& trial);
 void follow(const Trial& trial);
