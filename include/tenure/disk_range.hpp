@@ -24,10 +24,15 @@ public:
         : table_(&table), bounds_(std::move(bounds)), at_(std::move(at)) {}
 
     /// From the end, it comes to the first entry going forwards, and to the last going back.
-    void step(bool forwards);
+    void step(bool forwards) {
+        if (bounds_ != nullptr) return step_within_bounds(forwards);
+        forwards ? at_.advance(*table_) : at_.retreat(*table_);
+    }
     [[nodiscard]] const disk_position& at() const noexcept { return at_; }
 
 private:
+    void step_within_bounds(bool forwards);
+
     block* const* table_ = nullptr;
     std::shared_ptr<const disk_bounds> bounds_;
     disk_position at_;

@@ -9,7 +9,7 @@ namespace tenure::detail {
 /// Empties a list that every transaction reuses. It keeps its room, unless a large transaction made that large.
 template <class T>
 void reset(std::vector<T>& list) noexcept {
-    constexpr std::size_t kept_bytes = std::size_t{256} << 10;
+    constexpr std::size_t kept_bytes = std::size_t{1} << 20;
     if (list.capacity() > kept_bytes / sizeof(T)) [[unlikely]] {
         list = std::vector<T>();
     } else {

@@ -57,7 +57,10 @@ void edit_log::restate(const table& allocations) {
     for (auto next = made.begin(); next != made.end();) {
         const allocation_id id = next->id;
         for (in_sequence.clear(); next != made.end() && next->id == id; ++next) {
-            in_sequence.push_back({next->offset_bytes, next->inserted_bytes, next->removed_bytes});
+            const bool is_repeat = !in_sequence.empty() && next->inserted_bytes == next->removed_bytes &&
+                                   in_sequence.back().offset == next->offset_bytes &&
+                                   in_sequence.back().inserted == next->inserted_bytes;
+            if (!is_repeat) in_sequence.push_back({next->offset_bytes, next->inserted_bytes, next->removed_bytes});
         }
         if (!allocations[id].is_live()) continue;
         for (const splice& net : net_effect(in_sequence)) {

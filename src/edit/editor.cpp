@@ -72,7 +72,7 @@ void editor::revive_detached(cell& value) {
 void editor::overwrite_scalar(const site& at, const void* value, std::uint32_t size_bytes) {
     indexes_.before_edit(at, size_bytes);
     if (logs_edits_of(at.id)) encode_scalar(log_.add(edit_at(at, size_bytes, size_bytes)), value, size_bytes);
-    operation& change = record({.what = operation::of::scalar, .at = at, .count = size_bytes});
+    operation& change = record(operation::of::scalar, at, size_bytes);
     std::byte* target = mover_.address_of(at);
     copy_scalar(&change.old_bits, target, size_bytes);
     copy_scalar(target, value, size_bytes);

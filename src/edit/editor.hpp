@@ -98,6 +98,13 @@ public:
                 std::span<const std::byte> inserted);
     /// Says that the edits of a `disk_map`'s table have changed these entries, which `before` has as they were.
     void note_entries(allocation_id table, disk_leaf before);
+    /// The same for one entry, which had this value or none.
+    void note_entry(allocation_id table, std::string_view key, std::optional<std::string_view> before);
+    /// For a `table_editor`: a leaf that it has read, and a change that it is about to make.
+    struct table_scratch {
+        std::string leaf, change;
+    };
+    [[nodiscard]] table_scratch& scratch() noexcept { return scratch_; }
     /// As `change_set::forsaken_bytes`.
     void note_forsaken(std::uint64_t bytes) noexcept { forsaken_bytes_ += bytes; }
     /// Make what a filled cell owns live, and end it. `how` is `retire` or `drop`.
@@ -177,11 +184,20 @@ private:
     [[nodiscard]] destination destination_of(const site& at) const noexcept {
         return {at.id, at.index, is_outside(at), has_replaced_scope_};
     }
-    operation& record(operation change) {
+    operation& classify(operation& change) const noexcept {
         change.is_outside = is_outside(change.at);
         change.is_hidden =
             table_.type_of(change.at.id).part != disk_part::none && change.what != operation::of::entries;
-        return operations_.emplace_back(std::move(change));
+        return change;
+    }
+    operation& record(operation&& change) { return classify(operations_.emplace_back(std::move(change))); }
+    /// Made in place: moving an operation that was just written stalls the processor.
+    operation& record(operation::of what, const site& at, std::uint32_t count) {
+        operation& change = operations_.emplace_back();
+        change.what = what;
+        change.at = {at.id, at.index, at.native_offset, at.slot_offset};
+        change.count = count;
+        return classify(change);
     }
     void roll_back(const mark& to) noexcept;
     void drop_repeats(savepoint& open) noexcept;
@@ -225,6 +241,7 @@ private:
     std::vector<operation> operations_;
     std::vector<allocation_id> untrimmed_;
     std::vector<std::byte> slots_;  ///< Scratch for comparing tags.
+    table_scratch scratch_;
     edit_log log_;
 };
 

@@ -14,7 +14,8 @@ public:
     [[nodiscard]] std::uint64_t change_bytes() const noexcept { return table_.live_bytes_of(changes_blocks); }
     /// Whether the changes take more than their share of memory.
     [[nodiscard]] bool is_due() const noexcept {
-        return change_bytes() > idle_bytes_ + table_.live_bytes_of(segment_blocks) / 128;
+        const std::uint64_t bytes = change_bytes();
+        return bytes > idle_bytes_ && bytes - idle_bytes_ > table_.live_bytes_of(segment_blocks) / 128;
     }
     /// Some leaf must have changes.
     void fold_next(editor& edits);

@@ -11,7 +11,7 @@ namespace {
 
 std::size_t bytes_held_by(const operation& one) noexcept {
     std::size_t bytes = (one.in ? one.in->size_bytes() : 0) + (one.out ? one.out->size_bytes() : 0);
-    if (one.what == operation::of::entries) bytes += entries_before(one).changes.size();
+    if (one.what == operation::of::entries) bytes += noted_change_bytes(one);
     if (one.more)
         bytes += sizeof *one.more + std::span(one.more->runs).size_bytes() + std::span(one.more->swaps).size_bytes();
     return bytes;

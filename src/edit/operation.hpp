@@ -32,7 +32,9 @@ struct operation {
         enlist,     ///< Made what `out` owns live.
         retire,     ///< Ended what `out` owns.
         drop,       ///< The same, since nothing held it any more. An undo leaves it so.
-        entries,    ///< Changed some entries of a `disk_map`. `out` has a leaf that says how they were.
+        /// Changed some entries of a `disk_map`. `out` has a leaf that says how they were. Without one, it added the
+        /// key that is the first `count` bytes of `old_bits`.
+        entries,
     };
     struct details {
         std::vector<run> runs;  ///< Of a scattered insert or remove, as indexes while the elements are in.

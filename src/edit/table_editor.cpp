@@ -15,7 +15,32 @@ std::uint32_t distance_from(const void* whole, const void* part) noexcept {
     return static_cast<std::uint32_t>(static_cast<const std::byte*>(part) - static_cast<const std::byte*>(whole));
 }
 
+disk_leaf leaf_of_change(const packed_change& change) {
+    std::string bytes;
+    change.append_to(bytes);
+    return {.changes = changes_of(bytes)};
+}
+
+const disk_leaf& noted_leaf(const operation& done) noexcept {
+    return *reinterpret_cast<const disk_leaf*>(done.out->values());
+}
+
 }  // namespace
+
+disk_leaf entries_before(const operation& done) {
+    if (done.out) return noted_leaf(done);
+    return leaf_of_change({{reinterpret_cast<const char*>(&done.old_bits), done.count}, std::nullopt});
+}
+
+std::size_t noted_change_bytes(const operation& done) noexcept {
+    return done.out ? noted_leaf(done).changes.size() : 0;
+}
+
+void editor::note_entry(allocation_id table, std::string_view key, std::optional<std::string_view> before) {
+    if (before || key.size() > sizeof(operation::old_bits)) return note_entries(table, leaf_of_change({key, before}));
+    operation& noted = record(operation::of::entries, {table}, static_cast<std::uint32_t>(key.size()));
+    key.copy(reinterpret_cast<char*>(&noted.old_bits), key.size());
+}
 
 void editor::note_entries(allocation_id table, disk_leaf before) {
     cell_ref out(slot_type_of<disk_leaf>, 1);
@@ -37,8 +62,14 @@ void editor::restore_entries(allocation_id id, const disk_leaf& before) {
     if (!known.is_live()) ledger_.release(whole);
 }
 
+table_editor::~table_editor() {
+    for (std::string* bytes : {&scratch_.leaf, &scratch_.change}) {
+        if (bytes->capacity() > 2 * std::size_t{editor_.leaf_bytes()}) std::string().swap(*bytes);
+    }
+}
+
 site table_editor::site_of_leaves() const noexcept {
-    return {id_, 0, distance_from(&table(), &table().leaves), stored<disk_table>::offset_of<1>};
+    return {id_, 0, distance_from(&table_, &table_.leaves), stored<disk_table>::offset_of<1>};
 }
 
 site table_editor::site_in(std::uint32_t leaf, const void* part, std::uint32_t slot_offset) const noexcept {
@@ -46,14 +77,8 @@ site table_editor::site_in(std::uint32_t leaf, const void* part, std::uint32_t s
             tag_stride + string_stride + slot_offset};
 }
 
-void table_editor::note_old(std::string_view key, std::optional<std::string_view> value) {
-    std::string before;
-    packed_change{key, keeps_old_values_ ? value : std::nullopt}.append_to(before);
-    editor_.note_entries(id_, {.changes = changes_of(before)});
-}
-
 void table_editor::count_entries(std::int64_t added) {
-    const std::uint64_t size = table().size + static_cast<std::uint64_t>(added);
+    const std::uint64_t size = table_.size + static_cast<std::uint64_t>(added);
     if (added != 0) editor_.overwrite_scalar({id_}, &size, sizeof size);
 }
 
@@ -67,7 +92,7 @@ std::uint32_t table_editor::add_leaf(std::string_view fence, disk_leaf leaf) {
 }
 
 void table_editor::remove_leaf(std::uint32_t leaf) {
-    if (table().leaves.size() == 1) {
+    if (table_.leaves.size() == 1) {
         leaf_map none;
         return editor_.overwrite(site_of_leaves(), slot_type_of<leaf_map>, {&none});
     }
@@ -99,19 +124,19 @@ bool table_editor::has_room(const disk_leaf& leaf, const packed_change& change) 
 
 bool table_editor::put(std::string_view key, std::optional<std::string_view> value) {
     if (value) require_storable_entry(key, *value, editor_.file_name());
-    const leaf_iterator own = table().leaf_for(key);
-    if (own == table().leaves.end() && !value) return false;
-    std::uint32_t leaf = own == table().leaves.end() ? add_leaf("", {}) : own.entry_index();
+    const leaf_iterator own = table_.leaf_for(key);
+    if (own == table_.leaves.end() && !value) return false;
+    std::uint32_t leaf = own == table_.leaves.end() ? add_leaf("", {}) : own.entry_index();
     const leaf_finding found =
-        find_in_leaf((*leaf_entries::at(leaves(), leaf)).first, leaf_at(leaf), key, room_, keeps_old_values_);
+        find_in_leaf((*leaf_entries::at(leaves(), leaf)).first, leaf_at(leaf), key, scratch_.leaf, keeps_old_values_);
     if (!found.value && !value) return false;
 
     const packed_change change{key, value, found.is_greatest};
     const std::int64_t added = int{value.has_value()} - int{found.value.has_value()};
-    std::string bytes;
-    bytes.reserve(change.size_bytes());
+    std::string& bytes = scratch_.change;
+    bytes.clear();
     change.append_to(bytes);
-    note_old(key, found.value);
+    editor_.note_entry(id_, key, keeps_old_values_ ? found.value : std::nullopt);
     count_entries(added);
     if (!value) editor_.note_forsaken(2 * bytes.size() + found.value->size());
     if (leaf_at(leaf).count + added == 0) {
@@ -133,11 +158,11 @@ bool table_editor::put(std::string_view key, std::optional<std::string_view> val
 }
 
 std::uint64_t table_editor::erase_between(std::string_view low, std::string_view high) {
-    const std::uint64_t size = table().size;
+    const std::uint64_t size = table_.size;
     std::vector<std::string> keys;
     std::vector<std::uint32_t> whole;
-    const leaf_map& all = table().leaves;
-    leaf_iterator leaf = table().leaf_for(low);
+    const leaf_map& all = table_.leaves;
+    leaf_iterator leaf = table_.leaf_for(low);
     for (leaf = leaf == all.end() ? all.begin() : leaf; leaf != all.end() && leaf->first < high && low < high; ++leaf) {
         const leaf_iterator next = std::next(leaf);
         const bool is_one_key = leaf->second.is_single && leaf->second.changes.empty();
@@ -159,7 +184,7 @@ std::uint64_t table_editor::erase_between(std::string_view low, std::string_view
     }
     count_entries(-erased);
     for (const std::string& key : keys) put(key, std::nullopt);
-    return size - table().size;
+    return size - table_.size;
 }
 
 void table_editor::replace_leaves(std::span<const std::uint32_t> old, std::span<const packed_entry> entries) {
@@ -204,7 +229,7 @@ void table_editor::fold(std::uint32_t leaf, std::string_view later) {
 }
 
 std::optional<std::string> table_editor::repack(std::string_view fence, std::size_t most_leaves) {
-    const leaf_map& all = table().leaves;
+    const leaf_map& all = table_.leaves;
     const auto is_loose = [this](const leaf_map::value_type& one) {
         const disk_leaf& leaf = one.second;
         const std::size_t bytes = leaf.segment_bytes(), full = editor_.leaf_bytes();

@@ -65,17 +65,21 @@ std::vector<allocation_id> table::live_ids() const {
     return ids;
 }
 
-std::uint16_t table::number_of(const block_type& type) {
+std::optional<std::uint16_t> table::find_number(const block_type& type) const noexcept {
     std::uint16_t& recent = recent_types_[reinterpret_cast<std::uintptr_t>(&type) / sizeof type % recent_types_.size()];
     if (recent < types_.size() && types_[recent].type == &type) return recent;
-    auto found = type_numbers_.find(&type);
-    if (found == type_numbers_.end()) {
-        const auto number = static_cast<std::uint16_t>(types_.size());
-        types_.push_back({&type, &names_.emplace_back(type.name(type)), {}});
-        has_met_segments_ = has_met_segments_ || type.part == disk_part::segment;
-        found = type_numbers_.emplace(&type, number).first;
-    }
+    const auto found = type_numbers_.find(&type);
+    if (found == type_numbers_.end()) return std::nullopt;
     return recent = found->second;
+}
+
+std::uint16_t table::number_of(const block_type& type) {
+    if (const std::optional<std::uint16_t> known = find_number(type)) return *known;
+    const auto number = static_cast<std::uint16_t>(types_.size());
+    types_.push_back({&type, &names_.emplace_back(type.name(type)), {}});
+    has_met_segments_ = has_met_segments_ || type.part == disk_part::segment;
+    type_numbers_.emplace(&type, number);
+    return number;
 }
 
 bool table::is_listed_when_free(allocation_id id) const noexcept {
@@ -198,8 +202,8 @@ void table::replace_segment(allocation_id id, segment_ref content) noexcept {
 }
 
 std::uint64_t table::live_bytes_of(const block_type& type) const noexcept {
-    const auto found = type_numbers_.find(&type);
-    return found == type_numbers_.end() ? 0 : types_[found->second].live.bytes;
+    const std::optional<std::uint16_t> number = find_number(type);
+    return number ? types_[*number].live.bytes : 0;
 }
 
 tenure::census table::census() const {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cassert>
 #include <deque>
+#include <optional>
 #include <string>
 #include <tenure/core/reports.hpp>
 #include <tenure/core/stored_type.hpp>
@@ -157,6 +158,7 @@ private:
         tenure::census::tally live;
     };
 
+    [[nodiscard]] std::optional<std::uint16_t> find_number(const block_type& type) const noexcept;
     std::uint16_t number_of(const block_type& type);
     [[nodiscard]] bool is_listed_when_free(allocation_id id) const noexcept;
     void unlist(allocation_id id) noexcept;
@@ -171,7 +173,7 @@ private:
     std::vector<known_type> types_;
     std::deque<std::string> names_;
     std::unordered_map<const block_type*, std::uint16_t> type_numbers_;
-    std::array<std::uint16_t, 64> recent_types_{};  ///< By address; each is only a guess.
+    mutable std::array<std::uint16_t, 64> recent_types_{};  ///< By address; each is only a guess.
 };
 
 /// Writes `count` slots.

@@ -1,6 +1,7 @@
 // Native values to packed ones, and back.
 #include "heap/unpacker.hpp"
 
+#include <boost/container/small_vector.hpp>
 #include <tenure/core/error.hpp>
 
 #include "packed/packed_key.hpp"
@@ -61,11 +62,11 @@ void unpacker::refuse(const std::byte* /*slot*/, const char* problem) {
     throw error(errc::corrupt, file_name_, std::string("in a value on disk: ") + problem);
 }
 
-void unpack_value(packed_view value, std::uint32_t stride, slot_reader reader) {
+void unpack_value(const packed_view& value, std::uint32_t stride, slot_reader reader) {
     read_slot({value, stride}, value.file_name, reader);
 }
 
-void unpack_key(packed_view key, const key_format& format, slot_reader reader) {
+void unpack_key(const packed_view& key, const key_format& format, slot_reader reader) {
     read_slot({key, format}, key.file_name, reader);
 }
 
@@ -77,7 +78,7 @@ std::string pack_key(const key_format& format, const slot_type& type, const void
 
 // Breadth first, as `pack_slot` goes, so that both give the same bytes.
 std::string pack_value(const slot_type& type, void* value) {
-    std::vector<std::pair<block*, const block_type*>> owned;
+    boost::container::small_vector<std::pair<block*, const block_type*>, 8> owned;
     std::uint64_t owned_bytes = 0;
     const auto number_children = [&](const value_span& values) {
         values.normalize();

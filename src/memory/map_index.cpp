@@ -55,6 +55,23 @@ map_index::bucket bucket_for(const map_type& type, block* map, std::uint32_t ent
     return {static_cast<std::uint32_t>(hash), entry};
 }
 
+std::uint32_t sorted_neighbour(const map_index& index, std::uint32_t entry, bool after) noexcept {
+    if (entry == no_entry && !after) return index.last;
+    if (entry == index.last && after) return no_entry;
+    const int side = after ? 1 : 0;
+    std::uint32_t below = entry == no_entry ? index.root : index.nodes[entry].children[side];
+    if (below != no_entry) {
+        while (index.nodes[below].children[1 - side] != no_entry) below = index.nodes[below].children[1 - side];
+        return below;
+    }
+    while (entry != no_entry) {
+        const std::uint32_t parent = index.nodes[entry].parent;
+        if (parent != no_entry && index.nodes[parent].children[side] != entry) return parent;
+        entry = parent;
+    }
+    return no_entry;
+}
+
 class treap {
 public:
     explicit treap(map_index& index) noexcept : index_(index), nodes_(index.nodes.data()) {}
@@ -63,6 +80,10 @@ public:
     void insert(std::uint32_t entry, GoesAfter goes_after) noexcept {
         std::uint32_t parent = no_entry;
         std::uint32_t* link = &index_.root;
+        if (index_.last == no_entry || goes_after(index_.last)) {
+            parent = std::exchange(index_.last, entry);
+            if (parent != no_entry) link = &nodes_[parent].children[1];
+        }
         while (*link != no_entry) {
             parent = *link;
             link = &nodes_[parent].children[goes_after(parent) ? 1 : 0];
@@ -73,6 +94,7 @@ public:
     }
 
     void erase(std::uint32_t entry) noexcept {
+        if (entry == index_.last) index_.last = sorted_neighbour(index_, entry, false);
         for (;;) {
             const auto [left, right] = nodes_[entry].children;
             if (left == no_entry && right == no_entry) break;
@@ -135,21 +157,6 @@ void grow(const map_type& type, map_index& index, std::size_t entries) {
         index.buckets = std::move(larger);
     }
     index.room = room;
-}
-
-std::uint32_t sorted_neighbour(const map_index& index, std::uint32_t entry, bool after) noexcept {
-    const int side = after ? 1 : 0;
-    std::uint32_t below = entry == no_entry ? index.root : index.nodes[entry].children[side];
-    if (below != no_entry) {
-        while (index.nodes[below].children[1 - side] != no_entry) below = index.nodes[below].children[1 - side];
-        return below;
-    }
-    while (entry != no_entry) {
-        const std::uint32_t parent = index.nodes[entry].parent;
-        if (parent != no_entry && index.nodes[parent].children[side] != entry) return parent;
-        entry = parent;
-    }
-    return no_entry;
 }
 
 }  // namespace

@@ -137,7 +137,6 @@ std::uint32_t reviser::finish() {
         if (!added.empty())
             editor_.insert(id_, added, {nullptr, &arrivals_.elements(*type_, inserted_), count_in(added)});
     }
-    if (type_->part == disk_part::leaves) tables_.after_adding(id_, new_entries_);
     if (type_->part != disk_part::none) has_changed_values_ = had_changed_values_;
     return first_shifted;
 }

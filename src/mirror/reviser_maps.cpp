@@ -13,6 +13,7 @@ void reviser::overwrite_entry(std::uint32_t entry, std::span<const std::byte> sl
     if (!is_live_entry(entry) && slot.front() == std::byte{0}) return;
     has_changed_values_ = true;
     overwrite({id_, entry}, arrivals_.elements(*type_, slot));
+    tables_.after_adding(id_, {entry, 1});
     new_entries_.push_back(entry);
 }
 
@@ -88,6 +89,7 @@ void reviser::change_map_length() {
 
     has_changed_values_ = true;
     editor_.insert(id_, added, {nullptr, &arrivals_.elements(*type_, added_slots), added_count});
+    for (const run part : added) tables_.after_adding(id_, part);
     if (shifts) new_entries_.clear();
     for (std::uint32_t entry = shifts ? 0 : kept_count; entry < kept_count + added_count; ++entry)
         new_entries_.push_back(entry);

@@ -32,10 +32,12 @@ void table_differ::before_edit(const site& at, std::uint32_t count) {
     if (host.position < leaves.elements->count) copy_leaves(leaves, host.position, 1);
 }
 
-void table_differ::after_adding(allocation_id leaves, std::span<const std::uint32_t> entries) {
-    for (const std::uint32_t index : entries) {
-        const leaf_entries::entry& one = leaf_entries::at(table_[leaves].elements, index);
-        if (one.has_value()) tables_[table_[leaves].parent].before.try_emplace((*one).first);
+void table_differ::after_adding(allocation_id map, run entries) {
+    const entry& leaves = table_[map];
+    if (table_.type_of(leaves).part != disk_part::leaves) return;
+    for (std::uint32_t index = entries.first; index != entries.first + entries.count; ++index) {
+        const leaf_entries::entry& one = leaf_entries::at(leaves.elements, index);
+        if (one.has_value()) tables_[leaves.parent].before.try_emplace((*one).first);
     }
 }
 

@@ -15,8 +15,8 @@ public:
 
     /// Before an edit of so many elements from this one on, of any allocation that is a `disk_part`.
     void before_edit(const site& at, std::uint32_t count);
-    /// After entries of a table's map have come.
-    void after_adding(allocation_id leaves, std::span<const std::uint32_t> entries);
+    /// After these entries of any map have come.
+    void after_adding(allocation_id map, run entries);
 
     /// Returns whether any entry has changed. If it `lists_keys`, it tells the editor which.
     bool conclude(editor& edits, bool lists_keys);

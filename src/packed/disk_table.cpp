@@ -63,8 +63,9 @@ const disk_table& table_in(const block* handle) noexcept {
 table_handle handle_to(disk_table table) { return table_handle(make_single<disk_table>(std::move(table))); }
 
 leaf_map::const_iterator disk_table::leaf_for(std::string_view key) const noexcept {
-    const leaf_map::const_iterator after = leaves.upper_bound(key);
-    return leaves.empty() ? after : std::prev(after);
+    if (leaves.empty()) return leaves.end();
+    const leaf_map::const_iterator last = std::prev(leaves.end());
+    return last->first <= key ? last : std::prev(leaves.upper_bound(key));
 }
 
 }  // namespace tenure::detail

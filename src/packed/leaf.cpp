@@ -57,6 +57,7 @@ private:
 /// The last change of each key, ascending.
 std::vector<packed_change> net_changes(std::string_view changes, std::string_view file_name) {
     std::vector<packed_change> all;
+    all.reserve(std::min<std::size_t>(changes.size() / packed_change::overhead_bytes, 128));
     while (!changes.empty()) all.push_back(packed_change::take_last(changes, file_name));
     if (std::ranges::all_of(all, &packed_change::is_greatest)) {
         std::ranges::reverse(all);
@@ -74,6 +75,7 @@ void packed_change::append_to(std::string& changes) const {
     store_little(ending.data(), static_cast<std::uint32_t>(value.value_or("").size()));
     store_little(&ending[4], static_cast<std::uint16_t>(key.size()));
     ending[6] = static_cast<std::byte>((value ? 0 : erases_flag) | (is_greatest ? greatest_flag : 0));
+    changes.reserve(changes.size() + size_bytes());
     changes.append(key).append(value.value_or("")).append(text_of_bytes(ending));
 }
 
@@ -125,12 +127,16 @@ loaded_leaf::loaded_leaf(const disk_leaf& leaf, std::string_view later)
         change->value ? entries.push_back({change->key, *change->value}) : erased_keys.push_back(change->key);
         ++change;
     };
-    for (std::size_t index = 0; index != old.size(); ++index) {
+    std::size_t index = 0;
+    for (; index != old.size() && change != changes.end(); ++index) {
         const packed_entry entry = old[index];
         while (change != changes.end() && change->key < entry.key) apply();
         change != changes.end() && change->key == entry.key ? apply() : entries.push_back(entry);
     }
     while (change != changes.end()) apply();
+    const std::size_t merged = entries.size();
+    entries.resize(merged + old.size() - index);
+    for (packed_entry& entry : std::span(entries).subspan(merged)) entry = old[index++];
 }
 
 std::size_t loaded_leaf::bound(std::string_view key, bool is_after) const noexcept {

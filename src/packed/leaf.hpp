@@ -7,10 +7,6 @@
 /// and throws `errc::corrupt`.
 namespace tenure::detail {
 
-struct packed_entry {
-    std::string_view key, value;
-};
-
 /// One change of a leaf.
 struct packed_change {
     static constexpr std::size_t overhead_bytes = 7;

@@ -35,21 +35,9 @@ constexpr std::uint64_t sign_bit(std::uint32_t width_bytes) noexcept {
     return std::uint64_t{1} << (8 * width_bytes - 1);
 }
 
-void append_big_endian(std::string& out, std::uint64_t bits, std::uint32_t width_bytes) {
-    std::array<char, sizeof bits> bytes{};
-    for (std::size_t at = bytes.size(); at-- != 0; bits >>= 8) bytes[at] = static_cast<char>(bits);
-    out.append(bytes.data() + bytes.size() - width_bytes, width_bytes);
-}
-
 std::string_view take_bytes(std::string_view& rest, std::size_t count, std::string_view file_name) {
     if (count > rest.size()) refuse_packed(file_name, "a key");
     return std::exchange(rest, rest.substr(count)).substr(0, count);
-}
-
-std::uint64_t big_endian_in(std::string_view bytes) noexcept {
-    std::uint64_t bits = 0;
-    for (const char byte : bytes) bits = bits << 8 | static_cast<unsigned char>(byte);
-    return bits;
 }
 
 std::uint64_t rank_of(const key_format::part& number, const std::byte* slot) noexcept {
@@ -125,7 +113,7 @@ std::string pack_key_slot(const key_format& format, const std::byte* slot, const
     return out;
 }
 
-unpacked::unpacked(packed_view key, const key_format& format) : file_name_(key.file_name), slot_(format.stride) {
+unpacked::unpacked(const packed_view& key, const key_format& format) : file_name_(key.file_name), slot_(format.stride) {
     std::string_view rest = key.bytes;
     for (const key_format::part& part : format.parts) {
         std::byte* const slot = &slot_.get()[part.offset];

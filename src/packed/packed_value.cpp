@@ -25,6 +25,7 @@ void refuse_packed(std::string_view file_name, std::string_view what) {
 value_packer::value_packer(std::span<const std::byte> slot, std::size_t expected_bytes) {
     const std::byte *const end = slot.data() + slot.size(), *kept = slot.data();
     const auto skip_zeros = [end](const std::byte* at) {
+        while (end - at >= 8 && load_little<std::uint64_t>(at) == 0) at += 8;
         while (at != end && *at == std::byte{0}) ++at;
         return at;
     };
@@ -50,7 +51,7 @@ std::span<std::byte> value_packer::add(std::size_t size_bytes) {
     return std::as_writable_bytes(std::span(bytes_)).last(size_bytes);
 }
 
-unpacked::unpacked(packed_view value, std::uint32_t stride) : file_name_(value.file_name), slot_(stride) {
+unpacked::unpacked(const packed_view& value, std::uint32_t stride) : file_name_(value.file_name), slot_(stride) {
     const std::span<const std::byte> bytes = bytes_in(value.bytes);
     varint_reader numbers{bytes.data(), bytes.data() + bytes.size()};
     const auto take = [&] {
@@ -70,7 +71,7 @@ unpacked::unpacked(packed_view value, std::uint32_t stride) : file_name_(value.f
 }
 
 allocation_id unpacked::add(std::span<const std::byte> allocation) {
-    (count_ < first_.size() ? first_[count_] : rest_.emplace_back()) = allocation;
+    (count_ < first_.size() ? first_[count_] : rest_.emplace_back()) = {allocation.data(), allocation.size()};
     return allocation_id{first_packed_id + count_++};
 }
 

@@ -17,20 +17,27 @@ inline std::string_view text_of_bytes(std::span<const std::byte> bytes) noexcept
 }
 
 void append_varint(std::string& out, std::uint64_t number);
-/// Throws `errc::corrupt`.
-[[noreturn]] void refuse_packed(std::string_view file_name, std::string_view what);
 
 /// Room for one slot, which starts as zeros.
 class slot_buffer {
 public:
-    explicit slot_buffer(std::uint32_t stride) : stride_(stride), large_(stride > small_.size() ? stride : 0) {}
+    explicit slot_buffer(std::uint32_t stride) : stride_(stride) {
+        // Zeroing a length that is known here takes a few instructions.
+        if (stride <= 32) {
+            std::fill_n(small_.data(), 32, std::byte{0});
+        } else if (stride <= small_.size()) {
+            small_ = {};
+        } else {
+            large_.resize(stride);
+        }
+    }
     [[nodiscard]] std::span<std::byte> get() noexcept {
         return {large_.empty() ? small_.data() : large_.data(), stride_};
     }
 
 private:
     std::uint32_t stride_;
-    std::array<std::byte, 96> small_{};
+    std::array<std::byte, 96> small_;
     std::vector<std::byte> large_;
 };
 
@@ -50,8 +57,8 @@ private:
 class unpacked final : public allocation_source {
 public:
     /// These throw `errc::corrupt`. They do not look at what the slots mean.
-    unpacked(packed_view value, std::uint32_t stride);
-    unpacked(packed_view key, const key_format& format);
+    unpacked(const packed_view& value, std::uint32_t stride);
+    unpacked(const packed_view& key, const key_format& format);
     unpacked(const unpacked&) = delete;
     unpacked& operator=(const unpacked&) = delete;
 

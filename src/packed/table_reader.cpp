@@ -138,21 +138,24 @@ disk_position::disk_position(const block* table, std::string_view key, bool is_a
             (is_after ? leaf->first <= key : leaf->first < key))
             continue;
         auto loaded = std::make_shared<loaded_leaf>(leaf->second);
-        index_ = loaded->bound(key, is_after);
-        if (index_ == loaded->entries.size()) continue;
-        leaf_ = std::move(loaded);
-        return;
+        const std::size_t index = loaded->bound(key, is_after);
+        if (index != loaded->entries.size()) {
+            enter(std::move(loaded), index);
+            return;
+        }
     }
 }
 
-packed_view disk_position::key() const noexcept { return {leaf_->entries[index_].key, leaf_->file_name}; }
-packed_view disk_position::value() const noexcept { return {leaf_->entries[index_].value, leaf_->file_name}; }
+void disk_position::enter(std::shared_ptr<const loaded_leaf> leaf, std::size_t index) noexcept {
+    leaf_ = std::move(leaf);
+    entries_ = leaf_->entries;
+    file_name_ = leaf_->file_name;
+    index_ = index;
+}
 
-void disk_position::advance(const block* table) {
+void disk_position::leave_leaf(const block* table) {
     if (is_end()) {
         *this = {table, ""};
-    } else if (index_ + 1 != leaf_->entries.size()) {
-        ++index_;
     } else if (const auto own = table_in(table).leaf_for(key().bytes);
                own != table_in(table).leaves.end() && leaf_->is_copy_of(own->second)) {
         const auto next = std::next(own);
@@ -177,16 +180,12 @@ void disk_position::move_before(const block* table, std::optional<std::string_vi
         if (!is_end() && key == leaf_->entries.front().key && leaf_->is_copy_of(leaf->second)) continue;
         auto loaded = std::make_shared<loaded_leaf>(leaf->second);
         const std::size_t after = key ? loaded->bound(*key, false) : loaded->entries.size();
-        if (after == 0) continue;
-        leaf_ = std::move(loaded);
-        index_ = after - 1;
-        return;
+        if (after != 0) return enter(std::move(loaded), after - 1);
     }
     leaf_ = nullptr;
 }
 
-void bounded_position::step(bool forwards) {
-    if (bounds_ == nullptr) return forwards ? at_.advance(*table_) : at_.retreat(*table_);
+void bounded_position::step_within_bounds(bool forwards) {
     const auto& [low, high, is_reversed] = *bounds_;
     if (forwards != is_reversed) {
         at_.is_end() ? void(at_ = {*table_, low}) : at_.advance(*table_);

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <tenure/core/bytes.hpp>
 #include <tenure/core/place.hpp>
 #include <tenure/core/stored_type.hpp>
 #include <utility>
@@ -57,6 +61,12 @@ struct packed_view {
     std::string_view file_name{};
 };
 
+struct packed_entry {
+    std::string_view key, value;
+};
+/// Throws `errc::corrupt`.
+[[noreturn]] void refuse_packed(std::string_view file_name, std::string_view what);
+
 /// The numbers and texts of one type of key, in the order in which they count.
 struct key_format {
     enum class of : std::uint8_t { natural, whole, floating, text, integer };
@@ -72,14 +82,27 @@ struct key_format {
 [[nodiscard]] std::string pack_value(const slot_type& type, void* value);
 [[nodiscard]] std::string pack_key(const key_format& format, const slot_type& type, const void* key);
 
+/// A number in a key is its rank among those of its width, big-endian.
+inline void append_big_endian(std::string& out, std::uint64_t bits, std::uint32_t width_bytes) {
+    std::array<std::byte, sizeof bits> bytes{};
+    store_little(bytes.data(), bits);
+    std::ranges::reverse(bytes);
+    out.append(reinterpret_cast<const char*>(bytes.data()) + bytes.size() - width_bytes, width_bytes);
+}
+[[nodiscard]] inline std::uint64_t big_endian_in(std::string_view bytes) noexcept {
+    std::uint64_t bits = 0;
+    for (const char byte : bytes) bits = bits << 8 | static_cast<unsigned char>(byte);
+    return bits;
+}
+
 /// Makes a native value, as `block_type::decode` does.
 struct slot_reader {
     void* target;
     void (*read)(void* target, const std::byte* slot, loader& source);
 };
 /// These throw `errc::corrupt` for what no value packs to.
-void unpack_value(packed_view value, std::uint32_t stride, slot_reader reader);
-void unpack_key(packed_view key, const key_format& format, slot_reader reader);
+void unpack_value(const packed_view& value, std::uint32_t stride, slot_reader reader);
+void unpack_key(const packed_view& key, const key_format& format, slot_reader reader);
 
 // A segment's block or a table's may be null here. Reading throws `errc::corrupt`, `errc::io` or `errc::closed`.
 [[nodiscard]] segment_handle segment_of(std::string packed);
@@ -104,9 +127,11 @@ public:
     disk_position(const block* table, std::string_view key, bool is_after = false);
 
     [[nodiscard]] bool is_end() const noexcept { return leaf_ == nullptr; }
-    [[nodiscard]] packed_view key() const noexcept;
-    [[nodiscard]] packed_view value() const noexcept;
-    void advance(const block* table);
+    [[nodiscard]] packed_view key() const noexcept { return {entries_[index_].key, file_name_}; }
+    [[nodiscard]] packed_view value() const noexcept { return {entries_[index_].value, file_name_}; }
+    void advance(const block* table) {
+        !is_end() && index_ + 1 != entries_.size() ? void(++index_) : leave_leaf(table);
+    }
     /// From the end to the last entry, and from the first to the end.
     void retreat(const block* table);
     /// To the last entry before `key`, or the end.
@@ -118,7 +143,12 @@ public:
     }
 
 private:
+    void enter(std::shared_ptr<const loaded_leaf> leaf, std::size_t index) noexcept;
+    void leave_leaf(const block* table);
+
     std::shared_ptr<const loaded_leaf> leaf_;
+    std::span<const packed_entry> entries_;  ///< That leaf's.
+    std::string_view file_name_;
     std::size_t index_ = 0;
 };
 

@@ -41,6 +41,7 @@ struct map_index {
     std::vector<bucket> buckets;  ///< Linear probing; a power of two, at most half full.
     std::vector<node> nodes;      ///< By entry.
     std::uint32_t root = no_entry;
+    std::uint32_t last = no_entry;  ///< Of a sorted map, so that keys which come in order need no search.
     bit_tree live;
     bit_tree dead;         ///< It may also have entries that were trimmed from the end.
     std::size_t room = 0;  ///< How many entries all of these are ready for.

@@ -134,13 +134,13 @@ struct map_entries {
         for (std::uint32_t index = 0; index < count; ++index, slots += stored<entry>::stride) {
             entry& added = *::new (static_cast<void*>(&at(to, index))) entry;
             decode_into(added, slots, source);
-            if (added.has_value() && find(to, (*added).first) != no_entry) {
-                ++to->count;
+            const bool was_found = !Sorted && added.has_value() && find(to, (*added).first) != no_entry;
+            ++to->count;
+            attach_entry(type, to, index);
+            if (Sorted ? has_repeated_key(type, to, index) : was_found) {
                 source.refuse(slots,
                               "the program's type takes this key for another of the map; erase one with `tenure rm`");
             }
-            ++to->count;
-            attach_entry(type, to, index);
         }
     }
 

@@ -73,7 +73,7 @@ template <class T>
 }
 
 template <class T>
-[[nodiscard]] std::optional<T> unpack(packed_view value) {
+[[nodiscard]] std::optional<T> unpack(const packed_view& value) {
     std::optional<T> made;
     unpack_value(value, stored<T>::stride, reader_for(made));
     return made;
@@ -89,18 +89,37 @@ struct disk_keys {
         static const key_format found = key_format_of(&stored<K>::describe);
         return found;
     }
-    static std::string pack(const K& key) { return pack_key(format(), slot_type_of<K>, std::addressof(key)); }
+    static std::string pack(const K& key) {
+        if constexpr (is_whole_number) {
+            std::string bytes;
+            append_big_endian(bytes, static_cast<std::uint64_t>(key) ^ sign_bit, sizeof key);
+            return bytes;
+        } else {
+            return pack_key(format(), slot_type_of<K>, std::addressof(key));
+        }
+    }
     /// A text is its own bytes.
     static std::string pack(std::string_view key)
         requires(stored<K>::made_of == makeup::text)
     {
         return std::string(key);
     }
-    static K unpack(packed_view key) {
-        std::optional<K> made;
-        unpack_key(key, format(), reader_for(made));
-        return std::move(*made);
+    static K unpack(const packed_view& key) {
+        if constexpr (is_whole_number) {
+            if (key.bytes.size() != sizeof(K)) refuse_packed(key.file_name, "a key");
+            return static_cast<K>(big_endian_in({key.bytes.data(), sizeof(K)}) ^ sign_bit);
+        } else {
+            std::optional<K> made;
+            unpack_key(key, format(), reader_for(made));
+            return std::move(*made);
+        }
     }
+
+private:
+    // The commonest key is one part, and needs no format.
+    static constexpr bool is_whole_number = std::is_integral_v<K> && (sizeof(K) == 4 || sizeof(K) == 8) &&
+                                            stored<K>::stride == sizeof(K) && !std::is_same_v<K, wchar_t>;
+    static constexpr std::uint64_t sign_bit = std::is_signed_v<K> ? std::uint64_t{1} << (8 * sizeof(K) - 1) % 64 : 0;
 };
 
 }  // namespace tenure::detail
