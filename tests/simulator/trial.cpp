@@ -194,10 +194,16 @@ private:
         }
     }
 
+    /// A failed read of a segment is no reason to refuse the next call.
+    bool leaves_doubt(std::optional<errc> failure) {
+        const bool fails_reads = disk_->failing && disk_->failing->kind == operation::read;
+        return failure == errc::io && (!fails_reads || attempt([&] { program_->sync(); }));
+    }
+
     void commit() {
         description next;
         if (const auto refusal = attempt([&] { next = program_->rehearse(random_()); })) {
-            in_doubt_ = refusal == errc::io;
+            in_doubt_ = leaves_doubt(refusal);
             return;
         }
         const std::string before = history_.back().values;
@@ -205,7 +211,7 @@ private:
         const auto failure = attempt([&] { program_->perform(); });
         const description now = program_->describe();
         require(now.values == (failure ? before : next.values), "a call was not all or nothing in memory");
-        in_doubt_ = failure == errc::io;
+        in_doubt_ = leaves_doubt(failure);
         if (in_doubt_) return;
         if (failure) history_.back() = now;
         history_.back().leaks = history_.back().leaks || now.leaks;
