@@ -23,6 +23,17 @@ std::unique_ptr<operation::details> details_of(std::span<const run> runs) {
 
 }  // namespace
 
+template <class Edit>
+void editor::all_or_nothing(Edit edit) {
+    const mark before = position();
+    try {
+        edit();
+    } catch (...) {
+        roll_back(before);
+        throw;
+    }
+}
+
 void editor::log_values(const site& at, std::size_t removed, const value_span& inserted) {
     if (!logs_edits_of(at.id)) return;
     const std::size_t stride = inserted.type.stride;
@@ -87,7 +98,9 @@ void editor::overwrite(const site& at, const slot_type& type, incoming values, c
 }
 
 void editor::overwrite(const site& at, const slot_type& type, incoming values, cell* kept) {
-    overwrite(at, type, values, kept != nullptr ? cell_ref(kept) : cell_ref(type, values.count), kept != nullptr);
+    all_or_nothing([&] {
+        overwrite(at, type, values, kept != nullptr ? cell_ref(kept) : cell_ref(type, values.count), kept != nullptr);
+    });
 }
 
 // Guards into an alternative go stale when it comes or goes. Either slot is null where only the other has this part.
@@ -150,13 +163,13 @@ void editor::give_block(const site& at, const slot_type& handle_type, std::size_
     require_storable_size(type, capacity, file_name_);
     operation change{.what = operation::of::overwrite, .at = at, .count = 1, .type = &handle_type};
     change.out = cell_ref(handle_type, 1);
-    const mark before = position();
     block* fresh = allocate_block(*type.memory, capacity);
     try {
-        ledger_.create(fresh, type, destination_of(at));
-        replace(std::move(change), {.plain = &fresh}, false);
+        all_or_nothing([&] {
+            ledger_.create(fresh, type, destination_of(at));
+            replace(std::move(change), {.plain = &fresh}, false);
+        });
     } catch (...) {
-        roll_back(before);
         destroy_block(fresh, *type.memory);
         throw;
     }
@@ -181,11 +194,13 @@ void editor::insert(block*& handle, std::uint32_t index, incoming values) {
     indexes_.before_edit(at);
     make_room(operations_);
     operation change{.what = operation::of::insert, .at = at, .count = narrow(values.count), .type = type.element};
-    take_in(change, values, true);
-    mark_inserted(at.id, index);
-    log_values(at, 0, {*type.element, first_of(values), values.count});
-    if (type.index != nullptr) reserve_entries(*type.index, handle, static_cast<std::size_t>(needed));
-    open_gap(handle, *type.memory, index, values.count);
+    all_or_nothing([&] {
+        take_in(change, values, true);
+        mark_inserted(at.id, index);
+        log_values(at, 0, {*type.element, first_of(values), values.count});
+        if (type.index != nullptr) reserve_entries(*type.index, handle, static_cast<std::size_t>(needed));
+        open_gap(handle, *type.memory, index, values.count);
+    });
     table_[at.id].elements = handle;
     mover_.fill_gap(change, values.plain);
     record(std::move(change));
@@ -207,14 +222,10 @@ bool editor::continue_append(block* elements, void* value) {
     require_storable_size(type, std::uint64_t{at.index} + 1, file_name_);
     indexes_.before_edit(at);
     const value_span added{*type.element, value, 1};
-    const mark before = position();
-    try {
+    all_or_nothing([&] {
         ledger_.retain(added, destination_of(at));
         log_values(at, 0, added);
-    } catch (...) {
-        roll_back(before);
-        throw;
-    }
+    });
     log_.merge_append(floor.log);
     mover_.append(at.id, value);
     ++last.count;

@@ -200,6 +200,9 @@ private:
         return classify(change);
     }
     void roll_back(const mark& to) noexcept;
+    /// For an edit that retains plain values, which its caller may destroy before any savepoint is rolled back.
+    template <class Edit>
+    void all_or_nothing(Edit edit);
     void drop_repeats(savepoint& open) noexcept;
     void trim_maps();
     /// An allocation that the file lacks is logged whole at the commit, and another writer's commits are logged
