@@ -32,11 +32,15 @@ std::optional<std::string_view> text_bound(const std::optional<cell>& bound) {
 
 }  // namespace
 
-bool is_in_key_order(const schema& types, const descriptor& container) {
-    if (container.kind != kind::sorted_map && container.kind != kind::disk_map) return container.kind == kind::vector;
-    const type_id key = container.members.front().type;
-    return types[key].kind == kind::string ||
-           (whole_number_in(types, key) != nullptr && !declared_type(types, key).empty());
+bool is_in_key_order(const view& container) {
+    const kind of = container.kind();
+    if (of != kind::sorted_map && of != kind::disk_map) return of == kind::vector;
+    const schema& types = container.schema();
+    const type_id key = container.descriptor().members.front().type;
+    if (whole_number_in(types, key) == nullptr) return types[key].kind == kind::string;
+    if (!declared_type(types, key).empty() || container.size() == 0) return true;
+    // Past 64 signed bits, a key is text.
+    return std::holds_alternative<std::int64_t>(cell_of((*--view::iterator::end_of(container)).key));
 }
 
 void row_walk::start(const std::optional<view>& whole, const key_bounds& bounds, sorted_entries* sorted) {
@@ -54,8 +58,7 @@ void row_walk::start(const std::optional<view>& whole, const key_bounds& bounds,
         way_ = way::by_iterator;
         first_entry_ = whole->items().begin();
         end_entry_ = whole->items().end();
-        const bool may_sort =
-            sorted != nullptr && of != kind::disk_map && !is_in_key_order(whole->schema(), whole->descriptor());
+        const bool may_sort = sorted != nullptr && of != kind::disk_map && !is_in_key_order(*whole);
         if (may_sort && (bounds.low || bounds.high) && sorted->ranges++ != 0) start_sorted(bounds, *sorted);
     }
     if (!row_) advance();

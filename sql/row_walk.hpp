@@ -16,8 +16,8 @@ struct key_bounds {
 
 constexpr bool is_map(kind of) noexcept { return of == kind::map || of == kind::sorted_map || of == kind::disk_map; }
 
-/// Whether a walk over this type of container gives its keys in SQL's order.
-[[nodiscard]] bool is_in_key_order(const schema& types, const descriptor& container);
+/// Whether a walk over this container gives its keys in SQL's order.
+[[nodiscard]] bool is_in_key_order(const view& container);
 
 /// A map's entries in SQL's order of keys, for ranges that the map cannot find itself. Sorting costs more than one
 /// scan, so it waits for the second such range.

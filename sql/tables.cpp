@@ -171,10 +171,9 @@ int choose_plan(sqlite3_vtab* base, sqlite3_index_info* plan) {
         const double found = has(equal) ? 1 : size / (has(low) ? 8 : 1) / (has(high) ? 8 : 1);
         plan->estimatedRows = static_cast<sqlite3_int64>(std::ceil(found));
         plan->estimatedCost = 1 + found;
-        if (!is_each && plan->nOrderBy == 1 && plan->aOrderBy[0].iColumn == key_column &&
-            is_in_key_order(*self.types, (*self.types)[self.container])) {
+        if (rows && plan->nOrderBy == 1 && plan->aOrderBy[0].iColumn == key_column && is_in_key_order(*rows)) {
             plan->orderByConsumed = 1;
-            plan->idxNum = plan->aOrderBy[0].desc;
+            plan->idxNum = plan->aOrderBy[0].desc != 0 ? -1 : 1;
         }
         plan->idxStr = sqlite3_mprintf("%s", letters.c_str());
         plan->needToFreeIdxStr = 1;
@@ -192,11 +191,12 @@ std::optional<cell> bound_of(sqlite3_value* given, std::string_view key_type) {
     return type == SQLITE_FLOAT ? cell(sqlite3_value_double(given)) : cell(std::int64_t{sqlite3_value_int64(given)});
 }
 
-int filter(sqlite3_vtab_cursor* base, int is_descending, const char* letters, int count, sqlite3_value** arguments) {
+/// `direction` is 0 where the plan promised no order.
+int filter(sqlite3_vtab_cursor* base, int direction, const char* letters, int count, sqlite3_value** arguments) {
     table_cursor& self = *static_cast<table_cursor*>(base);
     table& owner = self.owner();
     return guarded(owner.zErrMsg, [&] {
-        key_bounds bounds{.is_descending = is_descending != 0};
+        key_bounds bounds{.is_descending = direction < 0};
         bool has_null = false, has_equal = false;
         self.pointer = owner.pointer;
         self.path.clear();
@@ -217,7 +217,12 @@ int filter(sqlite3_vtab_cursor* base, int is_descending, const char* letters, in
         }
         if (has_null) return self.walk.start(std::nullopt, {}, nullptr);
         if (owner.layout) {
-            if (!self.state) self.state = owner.current();
+            if (!self.state) {
+                self.state = owner.current();
+                if (direction != 0 && self.state->rows && !is_in_key_order(*self.state->rows))
+                    throw std::runtime_error(
+                        "a key past 64 signed bits has come since this was prepared; prepare it again");
+            }
             return self.walk.start(self.state->rows, bounds, &self.state->sorted);
         }
         snapshot file = owner.files->get(self.path);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/detail/map_entries.hpp>
 #include <tenure/disk_range.hpp>
 #include <tenure/guard.hpp>
 
@@ -38,8 +39,8 @@ public:
         const std::optional<detail::packed_view> found = detail::find_packed(table(), keys::pack(key), room);
         return found ? detail::unpack<V>(*found) : std::nullopt;
     }
-    /// Throws `std::out_of_range` for a missing key.
-    [[nodiscard]] V at(key_argument key) const {
+    /// Throws `std::out_of_range` for a missing key. It is const so that nobody takes a change of it for an edit.
+    [[nodiscard]] const V at(key_argument key) const {  // NOLINT(readability-const-return-type)
         std::optional<V> found = get(key);
         if (!found) detail::throw_missing_key();
         return std::move(*found);
@@ -66,6 +67,9 @@ public:
     }
     [[nodiscard]] iterator upper_bound(key_argument key) const {
         return iterator({table(), nullptr, {table(), keys::pack(key), true}});
+    }
+    [[nodiscard]] std::pair<iterator, iterator> equal_range(key_argument key) const {
+        return {lower_bound(key), upper_bound(key)};
     }
     /// From `low` to before `high`.
     [[nodiscard]] disk_range<K, V> between(key_argument low, key_argument high) const {
@@ -158,9 +162,27 @@ public:
     std::size_t erase(key_argument<K> key) const {
         return put_entry(place_of(*this), keys::pack(key), std::nullopt) ? 1 : 0;
     }
+    /// The predicate takes a key and a value, as a pair or as two arguments. It is one transaction.
+    template <class Predicate>
+    std::size_t erase_if(Predicate is_erased) const {
+        std::vector<std::string> erased;
+        for (const std::pair<K, V>& item : **this) {
+            if (holds_for(is_erased, item)) erased.push_back(keys::pack(key_argument<K>(item.first)));
+        }
+        transaction all(detail::begin(place_of(*this)));
+        for (const std::string& key : erased) put_entry(place_of(*this), key, std::nullopt);
+        all.commit();
+        return erased.size();
+    }
     /// From `low` to before `high`. It reads only the segments at the two ends.
     std::size_t erase_between(key_argument<K> low, key_argument<K> high) const {
         return static_cast<std::size_t>(erase_entries(place_of(*this), keys::pack(low), keys::pack(high)));
+    }
+    /// This one returns the iterator that comes next.
+    template <std::same_as<disk_iterator<K, V>> Iterator>
+    Iterator erase(Iterator item) const {
+        erase(item.key());
+        return std::move(++item);
     }
     void clear() const { this->set(disk_map<K, V>()); }
 

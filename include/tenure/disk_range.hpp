@@ -25,13 +25,15 @@ public:
 
     /// From the end, it comes to the first entry going forwards, and to the last going back.
     void step(bool forwards) {
-        if (bounds_ != nullptr) return step_within_bounds(forwards);
-        forwards ? at_.advance(*table_) : at_.retreat(*table_);
+        forwards&& bounds_ == nullptr&& is_current() ? at_.advance(*table_) : step_slowly(forwards);
     }
+    [[nodiscard]] bool is_current() const noexcept { return !at_.is_end() && at_.is_current(*table_); }
+    /// Its entry as the table has it now, or as it was if it has been erased.
+    [[nodiscard]] disk_position reread() const;
     [[nodiscard]] const disk_position& at() const noexcept { return at_; }
 
 private:
-    void step_within_bounds(bool forwards);
+    void step_slowly(bool forwards);
 
     block* const* table_ = nullptr;
     std::shared_ptr<const disk_bounds> bounds_;
@@ -41,7 +43,7 @@ private:
 }  // namespace detail
 
 /// Goes both ways through a `disk_map`, and gives a copy of each entry. It lasts while the map stays at its address,
-/// whatever is edited. An edit that comes after the iterator may or may not show.
+/// and sees every edit. If its own entry is erased, it still gives that, and goes on from its key.
 template <class K, class V>
 class disk_iterator {
 public:
@@ -62,7 +64,10 @@ public:
     pointer operator->() const { return {{key(), value()}}; }
     /// Each of these decodes only its half.
     [[nodiscard]] K key() const { return detail::disk_keys<K>::unpack(entry().key()); }
-    [[nodiscard]] V value() const { return std::move(*detail::unpack<V>(entry().value())); }
+    [[nodiscard]] V value() const {
+        const detail::disk_position& own = entry();
+        return position_.is_current() ? value_of(own) : value_of(position_.reread());
+    }
 
     disk_iterator& operator++() { return position_.step(true), *this; }
     disk_iterator& operator--() { return position_.step(false), *this; }
@@ -73,6 +78,7 @@ public:
     }
 
 private:
+    static V value_of(const detail::disk_position& at) { return std::move(*detail::unpack<V>(at.value())); }
     [[nodiscard]] const detail::disk_position& entry() const {
         if (position_.at().is_end()) detail::throw_missing_key();
         return position_.at();

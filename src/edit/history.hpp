@@ -19,7 +19,7 @@ class history {
 public:
     enum class direction : std::uint8_t { undo, redo };
 
-    history(editor& edits, const table& allocations) noexcept : editor_(edits), table_(allocations) {}
+    history(editor& edits, const table& allocations) : editor_(edits), table_(allocations) {}
 
     [[nodiscard]] bool is_on() const noexcept { return limits_.steps != 0; }
     [[nodiscard]] bool has_step(direction way) const noexcept { return !stack(way).empty(); }

@@ -11,7 +11,7 @@ namespace tenure::detail {
 /// elements pointers to that, so that a dangling handle leads there too. A changed poison stops the program.
 class quarantine final : public block_sink {
 public:
-    explicit quarantine(const table& allocations) noexcept : table_(allocations) {}
+    explicit quarantine(const table& allocations) : table_(allocations) {}
     quarantine(const quarantine&) = delete;
     quarantine& operator=(const quarantine&) = delete;
 

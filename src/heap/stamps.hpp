@@ -17,7 +17,7 @@ namespace tenure::detail {
 /// puts old stamps back, so older guards recover, and those that saw undone work never do.
 class stamps {
 public:
-    explicit stamps(table& allocations) noexcept : table_(allocations) {}
+    explicit stamps(table& allocations) : table_(allocations) {}
     void start_at(std::uint64_t first) noexcept { clock_ = first; }
 
     std::uint64_t fresh() noexcept { return ++clock_; }

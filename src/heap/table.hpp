@@ -65,7 +65,7 @@ struct entry {
 /// The allocations of one file by id, and their census.
 class table final : public contents {
 public:
-    explicit table(bool reuse_ids) noexcept : reuse_ids_(reuse_ids) {}
+    explicit table(bool reuse_ids) : reuse_ids_(reuse_ids) {}
 
     [[nodiscard]] entry& operator[](allocation_id id) noexcept { return *entries_.find(id); }
     [[nodiscard]] const entry& operator[](allocation_id id) const noexcept { return *entries_.find(id); }

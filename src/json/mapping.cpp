@@ -1,6 +1,7 @@
 #include "json/mapping.hpp"
 
 #include <algorithm>
+#include <ostream>
 #include <tenure/json/file.hpp>
 #include <tenure/path_steps.hpp>
 
@@ -46,6 +47,27 @@ std::optional<std::size_t> alternative_names::find(const view& variant, std::str
 
 value to_tree(const view& stored, bool times) {
     return tenure::json::parse(tenure::json::dump(stored, {.times = times}), {.exact = true, .max_depth = SIZE_MAX});
+}
+
+bool dumps_more_than(const view& stored, std::uint64_t most_bytes) {
+    struct too_long : std::exception {};
+    struct counter final : std::streambuf {
+        std::streamsize xsputn(const char* /*text*/, std::streamsize count) override {
+            if (static_cast<std::uint64_t>(count) > left_bytes) throw too_long();
+            left_bytes -= static_cast<std::uint64_t>(count);
+            return count;
+        }
+        std::uint64_t left_bytes = 0;
+    } counted;
+    counted.left_bytes = most_bytes;
+    std::ostream out(&counted);
+    out.exceptions(std::ios::badbit);
+    try {
+        tenure::json::dump(out, stored);
+        return false;
+    } catch (const too_long&) {
+        return true;
+    }
 }
 
 }  // namespace tenure::detail::json

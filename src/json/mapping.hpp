@@ -84,5 +84,7 @@ private:
 
 /// What a dump of it reads back as.
 value to_tree(const view& stored, bool times = false);
+/// Whether that dump is longer than this. It reads no further.
+bool dumps_more_than(const view& stored, std::uint64_t most_bytes);
 
 }  // namespace tenure::detail::json

@@ -113,15 +113,20 @@ public:
     }
 
     void test(const pointer& path, const value& expected) {
+        const auto fail = [&](const std::string& actual) {
+            const std::string wanted = summary(expected);
+            throw error(errc::test_failed, "",
+                        fmt::format("at {}: expected {}, found {}", place_name(path.text), wanted,
+                                    wanted == actual ? "another" : actual));
+        };
+        // The place may not fit in memory. No two spellings of one value differ as much in length: 1e308 comes closest.
+        if (dumps_more_than(view_at(path), 64 * std::uint64_t{tenure::json::dump(expected).size()} + (1 << 16)))
+            fail("something far larger");
         const value found = to_tree(view_at(path));
         if (equal(expected, found)) return;
         value in_ticks = expected;
         count_ticks(in_ticks, found, to_tree(view_at(path), true));
-        if (equal(in_ticks, found)) return;
-        const std::string wanted = summary(expected), actual = summary(found);
-        throw error(errc::test_failed, "",
-                    fmt::format("at {}: expected {}, found {}", place_name(path.text), wanted,
-                                wanted == actual ? "another" : actual));
+        if (!equal(in_ticks, found)) fail(summary(found));
     }
 
 private:

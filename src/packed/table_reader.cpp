@@ -130,36 +130,44 @@ bool is_same_table(const block* one, const block* other) {
 
 disk_position::disk_position(const block* table, std::string_view key, bool is_after) {
     const leaf_map& leaves = table_in(table).leaves;
-    auto leaf = table_in(table).leaf_for(key);
-    if (leaf == leaves.end()) leaf = leaves.begin();
-    for (; leaf != leaves.end(); ++leaf) {
-        // This spares reading a large value only to pass it by.
-        if (leaf->second.is_single && leaf->second.changes.empty() &&
-            (is_after ? leaf->first <= key : leaf->first < key))
-            continue;
-        auto loaded = std::make_shared<loaded_leaf>(leaf->second);
-        const std::size_t index = loaded->bound(key, is_after);
-        if (index != loaded->entries.size()) {
-            enter(std::move(loaded), index);
-            return;
-        }
-    }
+    const auto leaf = table_in(table).leaf_for(key);
+    seek(table, (leaf == leaves.end() ? leaves.begin() : leaf).entry_index(), key, is_after);
 }
 
-void disk_position::enter(std::shared_ptr<const loaded_leaf> leaf, std::size_t index) noexcept {
+void disk_position::seek(const block* table, std::uint32_t leaf_entry, std::string_view key, bool is_after) {
+    const block* leaves = access::block_of(table_in(table).leaves);
+    for (; leaf_entry != no_entry; leaf_entry = leaf_entries::after(leaves, leaf_entry)) {
+        const auto& [fence, leaf] = *leaf_entries::at(leaves, leaf_entry);
+        // This spares reading a large value only to pass it by.
+        if (leaf.is_single && leaf.changes.empty() && (is_after ? fence <= key : fence < key)) continue;
+        auto loaded = std::make_shared<loaded_leaf>(leaf);
+        const std::size_t index = loaded->bound(key, is_after);
+        if (index != loaded->entries.size()) return enter(std::move(loaded), leaf_entry, index);
+    }
+    leaf_ = nullptr;
+}
+
+void disk_position::enter(std::shared_ptr<const loaded_leaf> leaf, std::uint32_t leaf_entry,
+                          std::size_t index) noexcept {
     leaf_ = std::move(leaf);
     entries_ = leaf_->entries;
     file_name_ = leaf_->file_name;
+    leaf_entry_ = leaf_entry;
     index_ = index;
+}
+
+bool disk_position::is_current(const block* table) const noexcept {
+    const block* leaves = access::block_of(table_in(table).leaves);
+    if (leaves == nullptr || leaf_entry_ >= leaves->count) return false;
+    const leaf_entries::entry& own = leaf_entries::at(leaves, leaf_entry_);
+    return own.has_value() && leaf_->is_copy_of((*own).second);
 }
 
 void disk_position::leave_leaf(const block* table) {
     if (is_end()) {
         *this = {table, ""};
-    } else if (const auto own = table_in(table).leaf_for(key().bytes);
-               own != table_in(table).leaves.end() && leaf_->is_copy_of(own->second)) {
-        const auto next = std::next(own);
-        *this = next == table_in(table).leaves.end() ? disk_position() : disk_position(table, next->first);
+    } else if (is_current(table)) {
+        seek(table, leaf_entries::after(access::block_of(table_in(table).leaves), leaf_entry_), "", false);
     } else {
         *this = {table, key().bytes, true};
     }
@@ -180,18 +188,28 @@ void disk_position::move_before(const block* table, std::optional<std::string_vi
         if (!is_end() && key == leaf_->entries.front().key && leaf_->is_copy_of(leaf->second)) continue;
         auto loaded = std::make_shared<loaded_leaf>(leaf->second);
         const std::size_t after = key ? loaded->bound(*key, false) : loaded->entries.size();
-        if (after != 0) return enter(std::move(loaded), after - 1);
+        if (after != 0) return enter(std::move(loaded), leaf.entry_index(), after - 1);
     }
     leaf_ = nullptr;
 }
 
-void bounded_position::step_within_bounds(bool forwards) {
-    const auto& [low, high, is_reversed] = *bounds_;
+disk_position bounded_position::reread() const {
+    disk_position now(*table_, at_.key().bytes);
+    return now == at_ ? now : at_;
+}
+
+void bounded_position::step_slowly(bool forwards) {
+    static const disk_bounds none;
+    const auto& [low, high, is_reversed] = bounds_ != nullptr ? *bounds_ : none;
+    const bool is_current = !at_.is_end() && at_.is_current(*table_);
     if (forwards != is_reversed) {
-        at_.is_end() ? void(at_ = {*table_, low}) : at_.advance(*table_);
+        is_current
+            ? at_.advance(*table_)
+            : void(at_ = at_.is_end() ? disk_position(*table_, low) : disk_position(*table_, at_.key().bytes, true));
         if (!at_.is_end() && high && at_.key().bytes >= *high) at_ = {};
     } else {
-        at_.is_end() ? at_.move_before(*table_, high) : at_.retreat(*table_);
+        using bound = std::optional<std::string_view>;
+        is_current ? at_.retreat(*table_) : at_.move_before(*table_, at_.is_end() ? bound(high) : at_.key().bytes);
         if (!at_.is_end() && at_.key().bytes < low) at_ = {};
     }
 }

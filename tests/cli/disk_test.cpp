@@ -94,5 +94,11 @@ TEST_F(on_disk, a_lookup_reads_only_its_own_leaf) {
     EXPECT_EQ(run({"check", "disk"}).status, 2);
 }
 
+TEST_F(on_disk, a_test_reads_no_further_than_it_could_match) {
+    ok({"set", "disk", "/messages/1/body", "-"}, '"' + std::string(1 << 20, 'x') + '"');
+    const outcome tested = run({"patch", "disk", "-"}, {R"([{"op": "test", "path": "/messages", "value": {}}])"});
+    EXPECT_TRUE(tested.refused("far larger", 1));
+}
+
 }  // namespace
 }  // namespace cli_test

@@ -122,13 +122,15 @@ TEST_F(same_rows, by_a_lookup_or_a_range_and_not_a_scan) {
     Keys many;
     for (int number = 0; number < 1000; ++number) {
         many.indexed.push_back(number);
-        many.hashed[number] = many.texts[std::to_string(number)] = many.hashed_texts[std::to_string(number)] = number;
+        many.large[number] = many.hashed[number] = many.texts[std::to_string(number)] =
+            many.hashed_texts[std::to_string(number)] = number;
     }
     tenure::open<Keys>(folder / "file").edit().set(many);
     // A step of SQLite's machine for each row that it is shown.
     for (const std::string query :
          {"indexed WHERE key BETWEEN 500 AND 502", "hashed WHERE key IN (1, 999)", "hashed_texts WHERE key = '7'",
-          "texts WHERE key > '997'", "texts ORDER BY key DESC LIMIT 1", "tenure_each('/hashed') WHERE key = 5"}) {
+          "texts WHERE key > '997'", "texts ORDER BY key DESC LIMIT 1", "large ORDER BY key DESC LIMIT 1",
+          "tenure_each('/hashed') WHERE key = 5"}) {
         EXPECT_NE(on_tenure("SELECT 1 FROM " + query), "");
         EXPECT_LT(last_steps, 100) << query;
     }

@@ -94,6 +94,39 @@ TEST(disk_map, may_be_edited_in_a_loop_over_it) {
     EXPECT_EQ(file.census().allocations, 1U);
 }
 
+TEST(disk_map, iterators_see_every_edit) {
+    auto file = tenure::open_in_memory<Mail>();
+    add_messages(file, 0, 2000);
+    const auto messages = file.edit().messages();
+    auto item = messages->find(3);
+    for (int turn = 0; turn < 3; ++turn) messages.insert_or_assign(item->first, {item->second.body + "+"});
+    EXPECT_EQ(messages->at(3).body, long_text(3) + "+++");
+    messages.erase(4);
+    messages.erase(2);
+    EXPECT_EQ(std::next(item).key(), 5);
+    EXPECT_EQ(std::prev(item).key(), 1);
+    messages.clear();
+    EXPECT_EQ(item.key(), 3);
+    EXPECT_EQ(item.value().seen, false);
+    EXPECT_TRUE(std::next(item) == messages->end());
+}
+
+TEST(disk_map, erases_by_iterator_and_by_predicate) {
+    auto file = tenure::open_in_memory<Mail>();
+    add_messages(file, 0, 600);
+    const auto messages = file.edit().messages();
+    for (auto item = messages->begin(); item != messages->end();)
+        item.key() % 2 == 0 ? item = messages.erase(item) : ++item;
+    EXPECT_EQ(messages.erase_if([](int id, const Message&) { return id % 3 == 0; }), 100U);
+    EXPECT_EQ(messages.erase_if([](const auto& item) { return item.first > 7; }), 197U);
+    std::vector<int> left;
+    std::ranges::copy(*messages | std::views::keys, std::back_inserter(left));
+    EXPECT_EQ(left, (std::vector{1, 5, 7}));
+    const auto [first, end] = messages->equal_range(5);
+    EXPECT_EQ(std::pair(first.key(), end.key()), std::pair(5, 7));
+    static_assert(!std::is_assignable_v<decltype((messages->at(1).body)), const char*>);
+}
+
 TEST(disk_map, modify_commits_only_what_differs) {
     auto file = tenure::open_in_memory<Mail>();
     add_messages(file, 0, 2000);

@@ -3,6 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include <tenure/dynamic_file.hpp>
+
+#include "simulator/memory.hpp"
 #include "simulator/sharing_trial.hpp"
 
 namespace archive {
@@ -221,6 +224,39 @@ TEST(disk_model, agrees_with_standard_containers) {
             history.verify();
         }
         history.finish();
+    }
+}
+
+TEST(disk_model, any_allocation_may_fail_from_opening_to_closing) {
+    simulator::disk original(1);
+    fill(tenure::open<old_root>("f", original.options()).edit(), 1);
+    const bool tries_all = std::getenv("TENURE_TRIPS") != nullptr;
+    for (long allowed = 0;; allowed += tries_all ? 1 : 97) {
+        simulator::disk disk(1);
+        disk.set_contents("f", original.contents("f"));
+        const tenure::options settings = disk.options();
+        simulator::memory::failing = {allowed, allowed % 2 == 0};
+        try {
+            const simulator::memory::exposure library(true);
+            auto file = tenure::open<root>("f", settings);
+            auto follower = tenure::follow<root>("f", settings);
+            file.keep_history(1);
+            file.edit().letters().insert_or_assign(7, {"Seven"});
+            file.edit().letters().erase_between(3, 20);
+            file.undo();
+            follower.refresh();
+            file.compact();
+            file.backup("copy");
+            file.close();
+            tenure::dynamic_file::open("copy", settings).close();
+        } catch (const std::bad_alloc&) {
+            // It may also have been borne.
+        } catch (const tenure::error& failure) {
+            EXPECT_EQ(failure.code(), tenure::errc::io) << failure.what();
+        }
+        const bool has_failed = std::exchange(simulator::memory::failing, {}).failures != 0;
+        ASSERT_TRUE(tenure::check("f", settings).clean()) << allowed;
+        if (!has_failed) break;
     }
 }
 

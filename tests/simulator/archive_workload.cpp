@@ -6,7 +6,9 @@ namespace {
 
 class archive_program final : public editing_program<tenure::file<archive::root>> {
 public:
-    archive_program(tenure::file<archive::root> file, disk& home) : editing_program(std::move(file)), home_(home) {}
+    archive_program(tenure::file<archive::root> file, disk& home) : editing_program(std::move(file)), home_(home) {
+        if (values().empty()) throw tenure::error(tenure::errc::io, "", "a sync failed in opening, and pages are gone");
+    }
 
     description rehearse(std::uint64_t seed) override {
         std::string before = values();

@@ -129,6 +129,8 @@ public:
     [[nodiscard]] bool is_end() const noexcept { return leaf_ == nullptr; }
     [[nodiscard]] packed_view key() const noexcept { return {entries_[index_].key, file_name_}; }
     [[nodiscard]] packed_view value() const noexcept { return {entries_[index_].value, file_name_}; }
+    /// Whether the table still has the leaf that this has a copy of.
+    [[nodiscard]] bool is_current(const block* table) const noexcept;
     void advance(const block* table) {
         !is_end() && index_ + 1 != entries_.size() ? void(++index_) : leave_leaf(table);
     }
@@ -143,13 +145,16 @@ public:
     }
 
 private:
-    void enter(std::shared_ptr<const loaded_leaf> leaf, std::size_t index) noexcept;
+    void enter(std::shared_ptr<const loaded_leaf> leaf, std::uint32_t leaf_entry, std::size_t index) noexcept;
+    /// As the constructor, from this entry of the table's map on.
+    void seek(const block* table, std::uint32_t leaf_entry, std::string_view key, bool is_after);
     void leave_leaf(const block* table);
 
     std::shared_ptr<const loaded_leaf> leaf_;
     std::span<const packed_entry> entries_;  ///< That leaf's.
     std::string_view file_name_;
     std::size_t index_ = 0;
+    std::uint32_t leaf_entry_ = 0;
 };
 
 // Edits of a `disk_map` in a file, as those of backend.hpp.

@@ -168,16 +168,21 @@ template <class Map>
 using entries_of = decltype(entries_behind(std::declval<const Map&>().begin()));
 
 /// The predicate takes a key and a value, as a pair or as two arguments.
+template <class Predicate, class K, class V>
+bool holds_for(Predicate& holds, const std::pair<K, V>& item) {
+    if constexpr (std::is_invocable_v<Predicate&, const K&, const V&>) {
+        return static_cast<bool>(holds(item.first, item.second));
+    } else {
+        return static_cast<bool>(holds(item));
+    }
+}
+
+/// The predicate takes a key and a value, as a pair or as two arguments.
 template <class Map, class Predicate>
 std::vector<std::uint32_t> entries_where(const Map& items, Predicate& holds) {
     std::vector<std::uint32_t> found;
     for (auto item = items.begin(); item != items.end(); ++item) {
-        if constexpr (std::is_invocable_v<Predicate&, const typename Map::key_type&,
-                                          const typename Map::mapped_type&>) {
-            if (holds(item->first, item->second)) found.push_back(item.entry_index());
-        } else if (holds(*item)) {
-            found.push_back(item.entry_index());
-        }
+        if (holds_for(holds, *item)) found.push_back(item.entry_index());
     }
     return found;
 }
