@@ -38,15 +38,30 @@ private:
     std::string text_{random_text(random_, text_bytes, text_bytes)};
 };
 
-/// The blocks of all the store's files, since LMDB's has holes.
+auto files_of(const Trial& trial) {
+    return std::filesystem::recursive_directory_iterator(std::filesystem::path(trial.path).parent_path());
+}
+
+/// Its blocks, since LMDB's file ends in a hole.
+std::streamsize bytes_of(const std::filesystem::path& file) {
+    struct stat status {};
+    return stat(file.c_str(), &status) == 0 ? 512 * status.st_blocks : 0;
+}
+
 double folder_bytes(const Trial& trial) {
     double bytes = 0;
-    for (const auto& entry :
-         std::filesystem::recursive_directory_iterator(std::filesystem::path(trial.path).parent_path())) {
-        struct stat status {};
-        if (stat(entry.path().c_str(), &status) == 0) bytes += 512.0 * static_cast<double>(status.st_blocks);
-    }
+    for (const auto& entry : files_of(trial)) bytes += static_cast<double>(bytes_of(entry));
     return bytes;
+}
+
+/// A virtual machine may drop idle pages from its cache long before memory is short.
+void read_files(const Trial& trial) {
+    std::string part(1 << 20, '\0');
+    for (const auto& entry : files_of(trial)) {
+        std::ifstream file(entry.path(), std::ios::binary);
+        for (std::streamsize left = entry.is_regular_file() ? bytes_of(entry) : 0; left > 0 && file;)
+            left -= file.read(part.data(), std::ssize(part)).gcount();
+    }
 }
 
 class Steps {
@@ -77,6 +92,7 @@ public:
     }
 
     void report_opening(std::string_view name) const {
+        read_files(trial_);
         step("", [&] {
             const Stopwatch watch;
             const auto table = open_(trial_.path, true);
@@ -201,6 +217,7 @@ void disk(const Trial& trial) {
     trial.report(".loaded-file", folder_bytes(trial));
     steps.report_opening(".open");
     steps.report_lookups(".lookup");
+    read_files(trial);
     steps.step(".scan-peak", [&] { verify(steps.scan(".scan", steps.count) == 0); });
     steps.step(".update-peak", [&] { steps.update(true); });
     steps.report_opening(".reopen");
