@@ -99,7 +99,7 @@ private:
             value_type item(*first);
             entries.emplace_back(keys::pack(key_argument(item.first)), detail::pack(std::move(item.second)));
         }
-        return detail::table_of(std::move(entries));
+        return detail::table_of(entries);
     }
 };
 

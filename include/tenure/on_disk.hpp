@@ -18,6 +18,7 @@ public:
     template <class From>
         requires(!std::is_same_v<std::remove_cvref_t<From>, on_disk> && !std::is_same_v<std::remove_cvref_t<From>, T> &&
                  std::is_convertible_v<From, T>)
+    // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint leaves copies and moves alone.
     on_disk(From&& value) : on_disk(T(std::forward<From>(value))) {}
 
     /// Safe from many threads. Throws `errc::corrupt` if this value is damaged.

@@ -82,7 +82,7 @@ void table_editor::count_entries(std::int64_t added) {
     if (added != 0) editor_.overwrite_scalar({id_}, &size, sizeof size);
 }
 
-std::uint32_t table_editor::add_leaf(std::string_view fence, disk_leaf leaf) {
+std::uint32_t table_editor::add_leaf(std::string_view fence, disk_leaf&& leaf) {
     leaf_entries::entry added(std::in_place, fence, std::move(leaf));
     if (leaves() == nullptr) editor_.give_block(site_of_leaves(), slot_type_of<leaf_map>, 1);
     const std::uint32_t index = vacant_entry(leaf_entries::type, leaves());

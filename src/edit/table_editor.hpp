@@ -45,7 +45,7 @@ private:
     void count_entries(std::int64_t added);
     [[nodiscard]] bool has_room(const disk_leaf& leaf, const packed_change& change) const noexcept;
     void append(std::uint32_t leaf, std::string& change, std::int64_t added);
-    std::uint32_t add_leaf(std::string_view fence, disk_leaf leaf);
+    std::uint32_t add_leaf(std::string_view fence, disk_leaf&& leaf);
     void remove_leaf(std::uint32_t leaf);
     /// `later` are more changes.
     void fold(std::uint32_t leaf, std::string_view later);

@@ -9,7 +9,7 @@ bool segment_register::departure::is_marked(std::span<const position_range> mark
     return next != marks.end() && next->first < death_position;
 }
 
-segment_register::segment_register(std::shared_ptr<disk_file> disk)
+segment_register::segment_register(const std::shared_ptr<disk_file>& disk)
     : source_(std::make_shared<file_segments>(disk)), disk_(*disk) {}
 
 bool segment_register::is_unused() const noexcept {

@@ -28,7 +28,7 @@ public:
         segment_place place;
     };
 
-    explicit segment_register(std::shared_ptr<disk_file> disk);
+    explicit segment_register(const std::shared_ptr<disk_file>& disk);
     segment_register(const segment_register&) = delete;
     segment_register& operator=(const segment_register&) = delete;
     /// Its segments can no longer be read.

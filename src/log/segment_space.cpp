@@ -151,7 +151,7 @@ void segment_space::reclaim(std::uint64_t settled_position) {
         // In another's turn, its space may have been part of the log.
         const std::uint64_t unused_from = std::max(one.death_position, opening_position_);
         if (one.is_held() || one.is_marked(marks) || pin < unused_from) return false;
-        // Without this, a power cut could bring back a state whose segment has been overwritten.
+        // Without this, opening could find a segment overwritten, and take its commit for a torn one.
         if (settled_position < unused_from) {
             note_departure(one.content->place);
             return false;

@@ -94,7 +94,7 @@ bool is_same_segment(const block* one, const block* other) {
     return read_packed(one, room).bytes == read_packed(other, other_room).bytes;
 }
 
-table_handle table_of(std::vector<std::pair<std::string, std::string>> entries) {
+table_handle table_of(const std::vector<std::pair<std::string, std::string>>& entries) {
     if (entries.empty()) return {};
     std::vector<packed_entry> sorted;
     sorted.reserve(entries.size());

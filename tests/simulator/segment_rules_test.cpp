@@ -72,19 +72,23 @@ TEST(segment_rules, the_next_writer_writes_again_what_a_failed_sync_dropped) {
     EXPECT_EQ(losses, 0);
 }
 
-TEST(segment_rules, none_is_reused_while_a_power_cut_could_bring_it_back) {
+TEST(segment_rules, none_is_reused_while_a_crash_could_bring_it_back) {
     int losses = 0;
     for (unsigned seed = 0; seed < 10; ++seed) {
         simulator::disk disk(seed);
+        // So that several commits come within each round of the background.
+        disk.setting.backlog_bytes = 8192;
+        disk.background_percent = 5;
         auto file = tenure::open<parcel>("f", disk.options());
         for (char letter = 'a'; letter <= 'z'; ++letter) {
             file.edit().set(text_of(letter));
             if (letter == 'a') file.sync();
-            const auto survivor = disk.after_power_cut();
-            losses += letter_in(*tenure::open<parcel>("f", survivor->options())) == '?' ? 1 : 0;
+            losses += letter_in(*tenure::open<parcel>("f", disk.after_power_cut()->options())) == '?' ? 1 : 0;
+            // Opening verifies what lies past the synced position, and would take a reused segment for a torn tail.
+            losses += letter_in(*tenure::open<parcel>("f", disk.after_process_crash()->options())) != letter ? 1 : 0;
         }
     }
-    std::cout << "measured: " << losses << " of 260 power cuts lost a segment\n";
+    std::cout << "measured: " << losses << " of 520 crashes lost a commit\n";
     EXPECT_EQ(losses, 0);
 }
 

@@ -138,7 +138,8 @@ private:
         const std::string found = program_->describe().values;
         while (history_.size() > kept_count() && found != history_.back().values) history_.pop_back();
         require(found == history_.back().values, "reopening lost a commit");
-        counts_.evictions += std::exchange(disk_->evictions, 0);
+        // A sync may have failed in the background of this very opening.
+        if (!injured_) counts_.evictions += std::exchange(disk_->evictions, 0);
         returned_count_ = history_.size();
         in_doubt_ = false;
     }

@@ -108,7 +108,7 @@ void unpack_key(const packed_view& key, const key_format& format, slot_reader re
 [[nodiscard]] segment_handle segment_of(std::string packed);
 [[nodiscard]] packed_view read_packed(const block* segment, std::string& room);
 /// Of entries in any order. The first of a repeated key counts.
-[[nodiscard]] table_handle table_of(std::vector<std::pair<std::string, std::string>> entries);
+[[nodiscard]] table_handle table_of(const std::vector<std::pair<std::string, std::string>>& entries);
 [[nodiscard]] std::uint64_t entry_count(const block* table) noexcept;
 /// Unless it `wants_value`, the bytes may be left out.
 [[nodiscard]] std::optional<packed_view> find_packed(const block* table, std::string_view key, std::string& room,
@@ -163,6 +163,6 @@ bool put_entry(const place& map, std::string_view key, std::optional<std::string
 /// From `low` to before `high`. Returns how many there were.
 std::uint64_t erase_entries(const place& map, std::string_view low, std::string_view high);
 /// Ascending, each once.
-[[nodiscard]] std::vector<std::string> changed_keys(change_index& commit, const place& map);
+[[nodiscard]] std::vector<std::string> changed_keys(change_index& commit, const place& given);
 
 }  // namespace tenure::detail
