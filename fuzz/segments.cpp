@@ -3,6 +3,7 @@
 // allocation names a segment, those are the segment's.
 
 #include <tenure/dynamic_file.hpp>
+#include <tenure/json.hpp>
 
 #include "fuzzer.hpp"
 #include "journal/image_contents.hpp"
@@ -67,6 +68,17 @@ void write_sample(std::string_view input, simulator::disk& disk) {
     detail::write_file("f", disk.options(), source.ids(), source);
 }
 
+bool dumps(simulator::disk& disk) {
+    try {
+        return !tenure::json::dump(*tenure::dynamic_file::open("f", disk.options())).empty();
+    } catch (const tenure::error&) {
+        return false;
+    } catch (const std::out_of_range&) {
+        // A map claims more entries than it has.
+        return false;
+    }
+}
+
 }  // namespace
 
 std::vector<std::string> fuzzer::seeds() {
@@ -91,6 +103,7 @@ void fuzzer::test(std::string_view input) {
     succeeds([&] { sound = tenure::check("f", disk.options()).errors.empty(); });
     if (succeeds([&] { tenure::salvage("f", "salvaged", disk.options()); }))
         require(tenure::check("salvaged", disk.options()).clean(), "what salvage writes is clean");
+    require(dumps(disk) || !sound, "a sound file can be dumped");
     try {
         auto file = tenure::open<archive::root>("f", disk.options());
         for (const std::int32_t key : {-1, 7, 40}) {
@@ -99,7 +112,10 @@ void fuzzer::test(std::string_view input) {
             succeeds([&] { file.edit().letters().erase_between(key + 2, key + 9); });
         }
         file.compact();
-        require(!archive::spell(*file).empty(), "all that was loaded can be read");
+        // Only `check` reads enough to find a wrong count or order.
+        require(
+            sound ? !archive::spell(*file).empty() : std::distance(file->letters.begin(), file->letters.end()) < 10'000,
+            "all that was loaded can be read");
         require(!sound || tenure::check("f", disk.options()).clean(), "a sound file stays so");
     } catch (const tenure::error& refusal) {
         require(!sound || refusal.code() == tenure::errc::schema_mismatch,
