@@ -55,6 +55,8 @@ TEST_F(segments, a_copy_reads_what_it_held_until_the_file_closes) {
 
 TEST_F(segments, a_reader_keeps_its_own_and_no_others) {
     tenure::detail::environment setting{.backlog_bytes = 64 << 10, .idle_change_bytes = 0};
+    setting.max_window_bytes = 64 << 10;
+    setting.background_turn = [] { return false; };
     auto file = tenure::open<Mail>(path, {.environment = &setting});
     add_messages(file, 0, 5000);
     const auto earlier = tenure::open<Mail>(path, {.read_only = true});
@@ -159,6 +161,8 @@ TEST_F(segments, stay_within_their_bounds_on_space) {
     tenure::detail::environment setting{
         .idle_garbage_bytes = 32 << 10, .backlog_bytes = 128 << 10, .idle_change_bytes = 16 << 10};
     setting.max_window_bytes = 64 << 10;
+    // The slowest background there can be, and the same in every run.
+    setting.background_turn = [] { return false; };
     auto file = tenure::open<Mail>(path, {.environment = &setting});
     const std::uint64_t empty_bytes = (file.compact(), file.stats().file_bytes);
     constexpr int count = 40'000;
@@ -175,7 +179,8 @@ TEST_F(segments, stay_within_their_bounds_on_space) {
         }
         return largest;
     };
-    const auto bound_for = [&](std::uint64_t rooms) { return rooms * 3 / 2 + setting.backlog_bytes; };
+    const std::uint64_t log_bytes = setting.backlog_bytes + 2 * std::uint64_t{setting.max_window_bytes};
+    const auto bound_for = [&](std::uint64_t rooms) { return rooms * 3 / 2 + setting.backlog_bytes + log_bytes; };
     EXPECT_LT(largest_file_under([](Message& one) { one.body[0] ^= 1; }), bound_for(live));
     // Each leaf grows just past 8 KiB, and so takes 12.
     EXPECT_LT(largest_file_under([](Message& one) { one.seen = true; }), bound_for(live * 3 / 2));
