@@ -55,8 +55,8 @@ std::string input_name(const std::string& path) { return path == "-" ? "standard
 
 tenure::value read_json(const std::string& path, const tenure::json::parse_options& settings) {
     return about(input_name(path), [&] {
-        const std::string text = read_text(path, "Reading JSON");
-        return with_progress("Parsing JSON", [&] { return tenure::json::parse(text, settings); });
+        std::string text = read_text(path, "Reading JSON");
+        return with_progress("Parsing JSON", [&] { return tenure::json::parse_and_free(std::move(text), settings); });
     });
 }
 

@@ -44,10 +44,11 @@ status run_import(const arguments& given) {
         require_target(target, {given["DOC.json"], given["--schema"]}, given.has("--force"));
     };
     require_free_target();
-    tenure::dynamic_file file = build(given);
+    // The program ends here, and freeing each value first would take a tenth of its time.
+    static tenure::dynamic_file* const kept = new tenure::dynamic_file(build(given));
     // Again, since reading a pipe can take any time.
     require_free_target();
-    with_progress("Writing the file", [&] { file.backup(target); });
+    with_progress("Writing the file", [&] { kept->backup(target); });
     return status::success;
 }
 

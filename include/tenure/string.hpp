@@ -216,6 +216,7 @@ struct stored<string> : stored_leaf {
     static constexpr bool owns = true, is_key = true;
     static const block_type target;
 
+    static const block* long_text(const string& text) noexcept { return text.is_long() ? text.block_ : nullptr; }
     static void each_owned(string& text, owned_visitor& visitor) {
         if (text.is_long()) visitor.visit(text.block_, target);
     }

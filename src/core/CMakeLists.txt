@@ -1,1 +1,1 @@
-target_sources(tenure PRIVATE error.cpp fair_mutex.cpp gate.cpp)
+target_sources(tenure PRIVATE error.cpp fair_mutex.cpp formatted.cpp gate.cpp)

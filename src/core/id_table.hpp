@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <memory>
 #include <tenure/core/slot_format.hpp>
@@ -20,14 +21,23 @@ public:
     [[nodiscard]] std::uint64_t trusted() const noexcept { return trusted_; }
 
     /// Null, or a `T{}`, for an id that was never written.
-    [[nodiscard]] T* find(allocation_id id) noexcept {
+    [[nodiscard, gnu::always_inline]] T* find(allocation_id id) noexcept {
         const auto number = static_cast<std::uint32_t>(id);
         if (number / chunk_size < chunks_.size()) [[likely]] {
-            return &(*chunks_[number / chunk_size])[number % chunk_size];
+            chunk* const entries = chunks_[number / chunk_size].get();
+            return entries == nullptr ? nullptr : &(*entries)[number % chunk_size];
         }
-        const auto found = sparse_.find(number);
-        return found == sparse_.end() ? nullptr : &found->second;
+        return find_sparse(number);
     }
+    /// For an id that was written.
+    [[nodiscard, gnu::always_inline]] T& at(allocation_id id) noexcept {
+        const auto number = static_cast<std::uint32_t>(id);
+        if (number / chunk_size < chunks_.size()) [[likely]] {
+            return (*chunks_[number / chunk_size])[number % chunk_size];
+        }
+        return *find_sparse(number);
+    }
+    [[nodiscard]] const T& at(allocation_id id) const noexcept { return const_cast<id_table*>(this)->at(id); }
     [[nodiscard]] const T* find(allocation_id id) const noexcept { return const_cast<id_table*>(this)->find(id); }
 
     /// Makes room if need be, which may move the entries of sparse ids.
@@ -36,14 +46,18 @@ public:
         if (T* found = find(id)) [[likely]] {
             return *found;
         }
+        return add(static_cast<std::uint32_t>(id));
+    }
+
+    /// After an entry has become `T{}` again: frees its chunk if all of that has. Those ids are then unwritten.
+    void release_around(allocation_id id) noexcept {
         const auto number = static_cast<std::uint32_t>(id);
-        // Past the trusted ids, the next chunk is added only once the last has seen some use. Otherwise a hostile
-        // file could make us allocate a whole chunk for each id, by spacing them a chunk apart.
-        const bool earned = number / chunk_size == chunks_.size() && uses_since_growth_ >= chunk_size / 8;
-        if (number >= trusted_ && !earned) return sparse_[number];
-        uses_since_growth_ = 0;
-        while (number / chunk_size >= chunks_.size()) add_chunk();
-        return *find(id);
+        if (number / chunk_size >= chunks_.size()) return;
+        // Entries are mostly emptied in order, so the next one usually settles it.
+        for (std::uint32_t step = 1; step < chunk_size; ++step) {
+            if ((*chunks_[number / chunk_size])[(number + step) % chunk_size] != T{}) return;
+        }
+        chunks_[number / chunk_size].reset();
     }
 
     /// Calls `visit(id, entry)` in ascending order, for unwritten entries too.
@@ -51,6 +65,10 @@ public:
     void for_each(Visit&& visit) {
         std::uint32_t number = 0;
         for (const auto& entries : chunks_) {
+            if (!entries) {
+                number += chunk_size;
+                continue;
+            }
             for (T& entry : *entries) visit(allocation_id{number++}, entry);
         }
         for (auto& [sparse_number, entry] : sparse_) visit(allocation_id{sparse_number}, entry);
@@ -61,8 +79,25 @@ public:
     }
 
 private:
-    static constexpr std::uint32_t chunk_size = 512;
+    /// Chunks of one size let a table that is being filled reuse those of one that is being emptied.
+    static constexpr auto chunk_size = static_cast<std::uint32_t>(std::bit_floor(4096 / sizeof(T)));
     using chunk = std::array<T, chunk_size>;
+
+    [[gnu::noinline]] T* find_sparse(std::uint32_t number) noexcept {
+        const auto found = sparse_.find(number);
+        return found == sparse_.end() ? nullptr : &found->second;
+    }
+
+    [[gnu::noinline]] T& add(std::uint32_t number) {
+        if (number / chunk_size < chunks_.size()) chunks_[number / chunk_size] = std::make_unique<chunk>();
+        // Past the trusted ids, the next chunk is added only once the last has seen some use. Otherwise a hostile
+        // file could make us allocate a whole chunk for each id, by spacing them a chunk apart.
+        const bool earned = number / chunk_size == chunks_.size() && uses_since_growth_ >= chunk_size / 8;
+        if (number / chunk_size >= chunks_.size() && number >= trusted_ && !earned) return sparse_[number];
+        uses_since_growth_ = 0;
+        while (number / chunk_size >= chunks_.size()) add_chunk();
+        return at(allocation_id{number});
+    }
 
     void add_chunk() {
         chunks_.push_back(std::make_unique<chunk>());

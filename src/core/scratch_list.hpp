@@ -23,7 +23,7 @@ template <class T, class Push>
 void push_in_order(std::vector<T>& stack, Push&& push) {
     const auto before = static_cast<std::ptrdiff_t>(stack.size());
     push();
-    std::reverse(stack.begin() + before, stack.end());
+    if (std::ssize(stack) > before + 1) std::reverse(stack.begin() + before, stack.end());
 }
 
 /// After this, one `push_back` cannot throw.

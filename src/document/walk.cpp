@@ -1,9 +1,9 @@
-#include <fmt/format.h>
 
 #include <boost/core/demangle.hpp>
 #include <tenure/core/error.hpp>
 #include <tenure/document/walk.hpp>
 
+#include "core/formatted.hpp"
 #include "core/scratch_list.hpp"
 
 namespace tenure::detail {
@@ -118,19 +118,19 @@ void document_walk::succeed() {
 document_walk::in_proxy::in_proxy(walk& state) : walk_(of(state)) {
     if (walk_.proxies_ == max_nested_proxies) {
         throw error(errc::limit, "",
-                    fmt::format("stored_as types lie more than {} deep in each other; make the type a record",
+                    formatted("stored_as types lie more than {} deep in each other; make the type a record",
                                 max_nested_proxies));
     }
     ++walk_.proxies_;
 }
 
 void document_walk::refuse_subclass(const std::type_info& found, const std::type_info& base) const {
-    refuse(fmt::format("a pointer to {1} leads to a {0}; list it in TENURE_SUBCLASSES({1}, ...)",
+    refuse(formatted("a pointer to {1} leads to a {0}; list it in TENURE_SUBCLASSES({1}, ...)",
                        boost::core::demangle(found.name()), boost::core::demangle(base.name())));
 }
 
 void document_walk::refuse_two_types(const block_type& one, const block_type& other) const {
-    refuse(fmt::format("one object is shared as {} and as {}; give all of its pointers one type", one.name(one),
+    refuse(formatted("one object is shared as {} and as {}; give all of its pointers one type", one.name(one),
                        other.name(other)));
 }
 

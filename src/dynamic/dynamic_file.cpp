@@ -1,7 +1,7 @@
-#include <fmt/format.h>
 
 #include <tenure/dynamic_file.hpp>
 
+#include "core/formatted.hpp"
 #include "dynamic/plain_values.hpp"
 #include "engine/open.hpp"
 #include "schema/equivalence.hpp"
@@ -78,7 +78,7 @@ cursor dynamic_file::edit() { return dynamic_access::make_cursor((*types_)[schem
 detached_value dynamic_file::make(type_id type) {
     if (index_of(type) < schema().size()) return {(*types_)[type], root_place(), false};
     throw std::out_of_range(
-        fmt::format("tenure: the schema has no type {}; for an id of a schema_builder, call make(builder.finish(id))",
+        formatted("tenure: the schema has no type {}; for an id of a schema_builder, call make(builder.finish(id))",
                     index_of(type)));
 }
 

@@ -130,8 +130,9 @@ const runtime_type& key_of(const void* entry_context) noexcept {
 void decode_elements(block* to, const std::byte* slots, std::size_t count, loader& source, const runtime_type& handle) {
     const runtime_type& type = *handle.element;
     const map_type* index = handle.target.index;
-    if (index != nullptr) reserve_entries(*index, to, count);
-    for (std::uint32_t at = 0; at < count; ++at, slots += type.slot->stride) {
+    const std::size_t end = to->count + count;
+    if (index != nullptr) reserve_entries(*index, to, end);
+    for (std::uint32_t at = to->count; at < end; ++at, slots += type.slot->stride) {
         std::byte* value = element_at(to, handle.memory, at);
         type.construct(value);
         ++to->count;

@@ -18,7 +18,7 @@ void cell::destroy_values() noexcept {
 void cell::release() noexcept {
     if (--references_ != 0) return;
     destroy_values();
-    deallocate(this, alignment_);
+    deallocate(this, size_bytes_, alignment_);
 }
 
 }  // namespace tenure::detail

@@ -44,9 +44,7 @@ public:
 
     [[nodiscard]] const slot_type& type() const noexcept { return type_; }
     [[nodiscard]] bool has_one_reference() const noexcept { return references_ == 1; }
-    [[nodiscard]] std::size_t size_bytes() const noexcept {
-        return values_offset(type_) + count_ * type_.native.size_bytes;
-    }
+    [[nodiscard]] std::size_t size_bytes() const noexcept { return size_bytes_; }
     [[nodiscard]] value_span span() noexcept { return {type_, values(), count_}; }
     [[nodiscard]] std::byte* values() noexcept { return reinterpret_cast<std::byte*>(this) + values_offset(type_); }
 
@@ -66,7 +64,9 @@ private:
     const slot_type& type_;
     std::size_t count_;
     std::size_t references_ = 1;
-    std::size_t alignment_ = type_.native.alignment;  ///< An empty cell may outlive its type.
+    // An empty cell may outlive its type.
+    std::size_t size_bytes_ = values_offset(type_) + count_ * type_.native.size_bytes;
+    std::size_t alignment_ = type_.native.alignment;
 };
 
 /// One counted reference to a cell, or null.

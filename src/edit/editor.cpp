@@ -222,11 +222,14 @@ bool editor::continue_append(block* elements, void* value) {
     require_storable_size(type, std::uint64_t{at.index} + 1, file_name_);
     indexes_.before_edit(at);
     const value_span added{*type.element, value, 1};
-    all_or_nothing([&] {
-        ledger_.retain(added, destination_of(at));
-        log_values(at, 0, added);
-    });
-    log_.merge_append(floor.log);
+    const bool is_logged = logs_edits_of(at.id);
+    if (is_logged || type.element->each_owned != nullptr || type.element->normalize != nullptr) {
+        all_or_nothing([&] {
+            ledger_.retain(added, destination_of(at));
+            if (is_logged) log_values(at, 0, added);
+        });
+    }
+    if (is_logged) log_.merge_append(floor.log);
     mover_.append(at.id, value);
     ++last.count;
     return true;
@@ -319,6 +322,16 @@ void editor::splice(block*& handle, std::uint32_t offset_bytes, std::uint32_t re
         const run rest{offset_bytes + common, removed_bytes - common};
         remove(handle->id, {&rest, 1});
     }
+}
+
+void editor::reserve_text(block*& text, std::uint32_t offset_bytes, std::size_t added_bytes) {
+    entry& known = table_[text->id];
+    __builtin_prefetch(&known, 1);
+    __builtin_prefetch(bytes_of(text) + offset_bytes, 1);
+    if (gap_fits(text, byte_layout, offset_bytes, added_bytes)) return;
+    require_storable_size(table_.type_of(known), std::uint64_t{text->count} + added_bytes, file_name_);
+    reserve_gap(text, byte_layout, offset_bytes, added_bytes);
+    known.elements = text;
 }
 
 void editor::enlist(cell& value) {

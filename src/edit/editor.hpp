@@ -137,7 +137,7 @@ public:
     void dispose(allocation_id id) noexcept;
 
     /// Outside a transaction, these change plain bytes and keep no way back: `write(change_set)` comes first, and
-    /// nothing can fail after it. The text must have room, as `gap_fits` tells.
+    /// nothing can fail after it.
     template <class Write>
     void overwrite_scalar_alone(const site& at, std::byte* target, const void* value, std::uint32_t size_bytes,
                                 Write write) {
@@ -150,11 +150,27 @@ public:
         copy_scalar(target, value, size_bytes);
     }
     template <class Write>
-    void splice_alone(block* text, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
+    void splice_alone(block*& text, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
                       std::span<const std::byte> inserted, Write write) {
+        if (inserted.size() > removed_bytes)
+            reserve_text(text, offset_bytes + removed_bytes, inserted.size() - removed_bytes);
         const edit change{text->id, offset_bytes, removed_bytes, static_cast<std::uint32_t>(inserted.size())};
         write(change_set{.edits = {&change, 1}, .inserted = inserted});
         mover_.splice(change, inserted);
+    }
+
+    /// Swaps the two blocks, and the allocation stays with `handle`.
+    template <class Write>
+    void replace_text_alone(block*& handle, block*& text, Write write) {
+        const allocation_id id = handle->id;
+        table_.replace_block(id, text);
+        try {
+            write(change_set{.created = {&id, 1}});
+        } catch (...) {
+            table_.replace_block(id, handle);
+            throw;
+        }
+        std::swap(handle, text);
     }
 
     /// Limits what counts as inside to this part of the root. Not within a transaction, and only while the history
@@ -178,7 +194,7 @@ private:
     }
     [[nodiscard]] edit edit_at(const site& at, std::uint32_t removed_bytes,
                                std::uint32_t inserted_bytes) const noexcept {
-        return {at.id, at.index * table_.type_of(at.id).element->stride + at.slot_offset, removed_bytes,
+        return {at.id, at.index * table_.stride_of(table_[at.id]) + at.slot_offset, removed_bytes,
                 inserted_bytes};
     }
     [[nodiscard]] destination destination_of(const site& at) const noexcept {
@@ -199,6 +215,7 @@ private:
         change.count = count;
         return classify(change);
     }
+    void reserve_text(block*& text, std::uint32_t offset_bytes, std::size_t added_bytes);
     void roll_back(const mark& to) noexcept;
     /// For an edit that retains plain values, which its caller may destroy before any savepoint is rolled back.
     template <class Edit>

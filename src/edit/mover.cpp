@@ -4,6 +4,18 @@
 #include <tenure/core/map_index.hpp>
 
 namespace tenure::detail {
+namespace {
+
+void move_plain(const value_span& target, void* source) noexcept {
+    if (target.type.move != nullptr) {
+        target.type.move(target.first, source, target.count, target.type.native.context);
+    } else {
+        // They may be the ones that just left this place, whose bytes are still here.
+        std::memmove(target.first, source, target.count * target.type.native.size_bytes);
+    }
+}
+
+}  // namespace
 
 void mover::arrive(const value_span& target, cell* from, void* plain, std::size_t skipped, const site& at) noexcept {
     const native_type& native = target.type.native;
@@ -13,13 +25,7 @@ void mover::arrive(const value_span& target, cell* from, void* plain, std::size_
         ledger_.reparent(target, at.id, at.index);
         return;
     }
-    std::byte* source = static_cast<std::byte*>(plain) + skipped * native.size_bytes;
-    if (target.type.move != nullptr) {
-        target.type.move(target.first, source, target.count, native.context);
-    } else {
-        // They may be the ones that just left this place, whose bytes are still here.
-        std::memmove(target.first, source, target.count * native.size_bytes);
-    }
+    move_plain(target, static_cast<std::byte*>(plain) + skipped * native.size_bytes);
 }
 
 void mover::leave(const value_span& source, cell* to, std::size_t skipped) noexcept {
@@ -62,8 +68,11 @@ void mover::fill_gap(operation& change, void* plain) noexcept {
 
 void mover::append(allocation_id id, void* plain) noexcept {
     const entry& host = table_[id];
-    arrive({*table_.type_of(host).element, table_.element(host, host.elements->count++), 1}, nullptr, plain, 0, {id});
+    const slot_type& type = *table_.type_of(host).element;
+    std::byte* const room = table_.element(host, host.elements->count);
+    ++host.elements->count;
     table_.count_elements(host, 1);
+    move_plain({type, room, 1}, plain);
 }
 
 void mover::move_in(const operation& change, cell* from, void* plain) noexcept {

@@ -2,6 +2,7 @@
 #include <tenure/core/error.hpp>
 #include <tenure/core/map_index.hpp>
 #include <tenure/detail/native.hpp>
+#include <tenure/string.hpp>
 
 #include "engine/engine.hpp"
 
@@ -94,6 +95,15 @@ place alternative_place(const place& sum, std::size_t native_offset) {
     return held;
 }
 
+void prefetch_text(const string& text) noexcept { __builtin_prefetch(stored<string>::long_text(text)); }
+
+bool replace_long_text(const place& where, string& text) {
+    engine& file = engine_of(where);
+    auto& old = *reinterpret_cast<string*>(file.resolve(where));
+    return stored<string>::long_text(old) != nullptr && stored<string>::long_text(text) != nullptr &&
+           file.replace_text(access::block_of(old), access::block_of(text));
+}
+
 void overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes) {
     engine_of(where).overwrite_scalar(where, value, size_bytes);
 }
@@ -119,6 +129,7 @@ void require_storable(const container& whole, std::size_t count) {
 place insert(const container& into, std::size_t index, incoming values) {
     block*& handle = handle_at(into.handle);
     engine& file = *into.handle.file->owner;
+    if (index == at_end) index = handle == nullptr ? 0 : handle->count;
     const auto position = static_cast<std::uint32_t>(index);
     const bool appends_one = handle != nullptr && index == handle->count && values.count == 1 && values.from == nullptr;
     if (appends_one && file.continue_append(handle, values.plain)) return file.place_of(handle->id, position);

@@ -1,7 +1,7 @@
 // An engine's life: opening, upkeep and closing.
+#include "core/formatted.hpp"
 #include "engine/engine.hpp"
 
-#include <fmt/format.h>
 
 #include <tenure/core/error.hpp>
 
@@ -130,14 +130,14 @@ void engine::backup(const std::filesystem::path& target) {
 void engine::require_idle(std::string_view action) const {
     require_open();
     if (observers_.running()) {
-        throw error(errc::in_transaction, name(), fmt::format("cannot {} from within an on_change callback", action));
+        throw error(errc::in_transaction, name(), formatted("cannot {} from within an on_change callback", action));
     }
     if (forbids_edits_) {
         throw error(errc::in_transaction, name(),
-                    fmt::format("cannot {} from within a function given to modify; change its argument", action));
+                    formatted("cannot {} from within a function given to modify; change its argument", action));
     }
     if (in_transaction()) {
-        throw error(errc::in_transaction, name(), fmt::format("cannot {} while a transaction is open", action));
+        throw error(errc::in_transaction, name(), formatted("cannot {} while a transaction is open", action));
     }
 }
 

@@ -143,10 +143,11 @@ public:
     void forbid_edits();
     void allow_edits() noexcept { forbids_edits_ = false; }
 
-    /// Quick ways without a savepoint. The first two open one if they must; `continue_append` returns false instead.
+    /// Quick ways without a savepoint. The first two open one if they must; the others return false instead.
     void overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes);
     void splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
                      std::span<const std::byte> inserted);
+    bool replace_text(block*& handle, block*& text);
     bool continue_append(block* elements, void* value) {
         const call appending(*this);
         return in_transaction() && !forbids_edits_ && editor_.continue_append(elements, value);

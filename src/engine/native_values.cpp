@@ -1,10 +1,10 @@
 #include "engine/native_values.hpp"
 
-#include <fmt/format.h>
 
 #include <deque>
 #include <tenure/core/error.hpp>
 
+#include "core/formatted.hpp"
 #include "heap/heap.hpp"
 #include "packed/table_image.hpp"
 #include "schema/layout.hpp"
@@ -97,7 +97,7 @@ block* native_values::claim_weak(const std::byte* pointer, const block_type& typ
 }
 
 void native_values::refuse(const std::byte* /*slot*/, const char* problem) {
-    throw error(errc::schema_mismatch, file_name_, fmt::format("in the argument of a conversion: {}", problem));
+    throw error(errc::schema_mismatch, file_name_, formatted("in the argument of a conversion: {}", problem));
 }
 
 bool native_values::number(block*& handle, const block_type& type, image_edit& into) {

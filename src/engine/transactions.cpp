@@ -123,10 +123,8 @@ void engine::overwrite_scalar(const place& where, const void* value, std::uint32
 void engine::splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
                          std::span<const std::byte> inserted) {
     const call editing(*this);
-    const bool has_room = inserted.size() <= removed_bytes ? removed_bytes != 0
-                                                           : gap_fits(handle, byte_layout, offset_bytes + removed_bytes,
-                                                                      inserted.size() - removed_bytes);
-    if (journal* log = has_room ? direct_way(handle->id) : nullptr) {
+    if (journal* log = removed_bytes != 0 || !inserted.empty() ? direct_way(handle->id) : nullptr) {
+        log->prefetch(handle->id);
         editor_.splice_alone(handle, offset_bytes, removed_bytes, inserted,
                              [log](const change_set& changes) { log->commit_ahead(changes); });
         history_.revise();
@@ -135,6 +133,18 @@ void engine::splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32
     scope change(*this);
     change->splice(handle, offset_bytes, removed_bytes, inserted);
     change.commit();
+}
+
+bool engine::replace_text(block*& handle, block*& text) {
+    // The quarantine takes only blocks that the table still has.
+    journal* log = heap_.sink() == nullptr ? direct_way(handle->id) : nullptr;
+    if (log == nullptr) return false;
+    const call editing(*this);
+    log->prefetch(handle->id);
+    editor_.replace_text_alone(handle, text, [log](const change_set& changes) { log->commit_ahead(changes); });
+    history_.revise();
+    log->clean();
+    return true;
 }
 
 void engine::free_dropped() noexcept {

@@ -1,12 +1,12 @@
 // Converting one file into another, without a program.
 
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <tenure/convert.hpp>
 #include <tenure/core/error.hpp>
 #include <tenure/path_steps.hpp>
 
+#include "core/formatted.hpp"
 #include "evolution/convert.hpp"
 #include "evolution/plan.hpp"
 #include "journal/image_contents.hpp"
@@ -35,7 +35,7 @@ public:
             const std::optional<std::size_t> part = part_of(type, pointer.substr(start, end - start));
             if (!part && is_repeated(types_[type].kind)) refuse(change, "a change holds for all elements, so write /*");
             if (!part)
-                refuse(change, fmt::format("{} has no {}", types_.name_of(type), pointer.substr(start, end - start)));
+                refuse(change, formatted("{} has no {}", types_.name_of(type), pointer.substr(start, end - start)));
             if (end == pointer.size()) return add(change, {type, *part, change.new_name});
             type = types_[type].members[*part].type;
             start = end;
@@ -50,7 +50,7 @@ private:
         for (const stored_field_change& earlier : found) {
             if (earlier.record != added.record || earlier.field != added.field) continue;
             if (earlier.new_name == added.new_name) return;
-            throw std::invalid_argument(fmt::format("the field at {} is given two different changes", change.pointer));
+            throw std::invalid_argument(formatted("the field at {} is given two different changes", change.pointer));
         }
         found.push_back(std::move(added));
     }
@@ -80,7 +80,7 @@ private:
     }
 
     [[noreturn]] void refuse(const field_change& change, std::string_view cause) const {
-        throw error(errc::not_found, file_name_, fmt::format("no stored field at \"{}\": {}", change.pointer, cause));
+        throw error(errc::not_found, file_name_, formatted("no stored field at \"{}\": {}", change.pointer, cause));
     }
 
     const schema& types_;
@@ -95,7 +95,7 @@ void require_distinct_names(const schema& types, std::span<const stored_field_ch
         }
         if (change.new_name.empty() || std::ranges::count(fields, change.new_name, &member::name) == 1) continue;
         throw std::invalid_argument(
-            fmt::format("two fields of {} would be called {}", types.name_of(change.record), change.new_name));
+            formatted("two fields of {} would be called {}", types.name_of(change.record), change.new_name));
     }
 }
 

@@ -1,6 +1,5 @@
 #include "evolution/numbers.hpp"
 
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/formatted.hpp"
 #include "schema/layout.hpp"
 
 namespace tenure::detail {
@@ -104,7 +104,7 @@ bool exact_number::store(const descriptor& type, std::byte* slot) const {
 }
 
 std::string number_text(const descriptor& type, const std::byte* slot) {
-    if (type.kind == kind::floating) return fmt::format("{}", load_floating(type, slot));
+    if (type.kind == kind::floating) return formatted("{}", load_floating(type, slot));
     if (type.kind == kind::signed_integer) return std::to_string(static_cast<std::int64_t>(load_bits(type, slot)));
     if (type.kind == kind::unsigned_integer) return std::to_string(load_bits(type, slot));
     if (pointer_in(type, slot) != nullptr) return "of 64 bits or more";

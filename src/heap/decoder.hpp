@@ -19,7 +19,18 @@ protected:
     struct unfilled {
         block* elements = nullptr;
         const block_type* type = nullptr;
-        unique_bytes slots;
+        unique_bytes slots;  ///< Null if they lie at the end of the block's own room.
+        std::uint32_t count = 0;
+
+        [[nodiscard]] const std::byte* slot(std::uint32_t index) const noexcept;
+    };
+    /// The slots that are being decoded. A block is filled a few at a time, each followed by what they own, so that
+    /// little is in memory in both forms.
+    struct slot_run {
+        block* elements = nullptr;
+        const block_type* type = nullptr;
+        std::uint32_t first = 0, count = 0;
+        const std::byte* slots = nullptr;
     };
 
     ~decoder();
@@ -30,8 +41,12 @@ protected:
     /// The block that `start` will use for this shared target, if it comes to that. Until then it is expired.
     block* promise(allocation_id id, const block_type& type);
 
+    /// Those that a block had when it was started.
+    [[nodiscard]] unique_bytes original_slots(const unfilled& started) const;
+
     std::vector<unfilled> pending_;
-    unfilled current_;
+    unfilled finishing_;  ///< While the last run of its slots is the current one.
+    slot_run current_;
     std::unordered_map<allocation_id, std::pair<block*, const block_type*>> promised_;
 };
 

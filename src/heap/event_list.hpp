@@ -33,7 +33,11 @@ public:
             runs_.back().count != UINT16_MAX) {
             ++runs_.back().count;
         } else {
-            runs_.push_back({number, 1, what});
+            // Made in place: copying what was just written in parts stalls the processor.
+            events& added = runs_.emplace_back();
+            added.first = number;
+            added.count = 1;
+            added.what = what;
         }
         ++size_;
     }

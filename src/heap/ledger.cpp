@@ -1,50 +1,61 @@
 #include "heap/ledger.hpp"
 
-#include <fmt/format.h>
 
 #include <tenure/core/error.hpp>
 
 #include "memory/block_memory.hpp"
 
 namespace tenure::detail {
+namespace {
 
-entry& ledger::enter(allocation_id id, block* elements, const block_type& type, allocation_id parent) {
-    auto* target = type.role == block_role::shared ? static_cast<shared_block*>(elements) : nullptr;
-    if (target != nullptr) {
-        require_unfreed(target, "use after free");
-        const void* nobody = nullptr;
-        if (!target->keeper.compare_exchange_strong(nobody, this, std::memory_order_acq_rel)) {
-            refuse_foreign(type, file_name_);
-        }
-    }
-    entry* added = nullptr;
-    try {
-        added = table_.add(id, elements, type);
-        if (added == nullptr)
-            throw error(errc::limit, file_name_, "more allocations, or types of them, than one file can number");
-    } catch (...) {
-        if (target != nullptr) target->keeper.store(nullptr, std::memory_order_release);
-        throw;
-    }
-    // The table's own reference keeps a dormant target in memory.
-    if (target != nullptr) add_reference(target);
-    added->parent = parent;
-    added->stamp = stamps_.fresh();
-    table_.set_live(*added, true);
+[[noreturn, gnu::noinline]] void refuse_more_ids(std::string_view file_name) {
+    throw error(errc::limit, file_name, "more allocations, or types of them, than one file can number");
+}
+
+}  // namespace
+
+entry& ledger::add_entry(allocation_id id, block* elements, const block_type& type, life state) {
+    entry* added = table_.add(id, elements, type, state);
+    if (added == nullptr) refuse_more_ids(file_name_);
     return *added;
 }
 
-entry& ledger::install(allocation_id id, block* elements, const block_type& type, allocation_id parent) {
-    entry& added = enter(id, elements, type, parent);
-    added.set_in_file(true);
+entry& ledger::add_shared_entry(allocation_id id, shared_block* target, const block_type& type, life state) {
+    require_unfreed(target, "use after free");
+    const void* nobody = nullptr;
+    if (!target->keeper.compare_exchange_strong(nobody, this, std::memory_order_acq_rel)) {
+        refuse_foreign(type, file_name_);
+    }
+    try {
+        entry& added = add_entry(id, target, type, state);
+        // The table's own reference keeps a dormant target in memory.
+        add_reference(target);
+        return added;
+    } catch (...) {
+        target->keeper.store(nullptr, std::memory_order_release);
+        throw;
+    }
+}
+
+inline entry& ledger::enter(allocation_id id, block* elements, const block_type& type, allocation_id parent,
+                            life state) {
+    entry& added = type.role == block_role::shared
+                       ? add_shared_entry(id, static_cast<shared_block*>(elements), type, state)
+                       : add_entry(id, elements, type, state);
+    added.parent = parent;
+    added.stamp = stamps_.fresh();
     return added;
+}
+
+entry& ledger::install(allocation_id id, block* elements, const block_type& type, allocation_id parent) {
+    return enter(id, elements, type, parent, life::stored);
 }
 
 allocation_id ledger::create(block* elements, const block_type& type, const destination& to) {
     require_storable_size(type, elements->count, file_name_);
     events_.make_room();
-    entry& added = enter(is_mirroring_ ? elements->id : allocation_id::none, elements, type, to.parent);
-    added.is_outside = to.is_outside;
+    entry& added = enter(is_mirroring_ ? elements->id : allocation_id::none, elements, type, to.parent, life::fresh);
+    if (to.is_outside) added.is_outside = true;
     if (type.role != block_role::shared) added.position = to.index;
     events_.add(elements->id, event::created);
     return elements->id;
@@ -133,6 +144,7 @@ bool ledger::prepare() {
         const entry* target = table_.find_live(id);
         if (target != nullptr && table_.is_shared(*target) && target->shares == 0) end_dead(id);
     }
+    if (events_.size() == 0) return false;
     bool came_and_went = false;
     created_.reserve(events_.size());
     freed_.reserve(events_.size());

@@ -1,9 +1,9 @@
 // The two walks over what native values own. Both follow `slot_type::each_owned`, and neither recurses.
-#include <fmt/format.h>
 
 #include <tenure/core/error.hpp>
 #include <unordered_set>
 
+#include "core/formatted.hpp"
 #include "heap/ledger.hpp"
 #include "memory/block_memory.hpp"
 
@@ -11,7 +11,7 @@ namespace tenure::detail {
 
 void refuse_size(const block_type& type, std::uint64_t count, std::string_view file_name) {
     throw error(errc::limit, file_name,
-                fmt::format("a {} of {} elements is past the limit of {} bytes in one allocation", type.name(type),
+                formatted("a {} of {} elements is past the limit of {} bytes in one allocation", type.name(type),
                             count, max_allocation_bytes));
 }
 
@@ -21,23 +21,26 @@ void refuse_commits(std::string_view file_name) {
 
 void refuse_foreign(const block_type& type, std::string_view file_name) {
     throw error(errc::foreign_value, file_name,
-                fmt::format("another open file holds this {}; store a tenure::clone of it", type.name(type)));
+                formatted("another open file holds this {}; store a tenure::clone of it", type.name(type)));
 }
 
 void refuse_both_sides(const block_type& type, std::string_view file_name) {
     throw error(errc::foreign_value, file_name,
-                fmt::format("one {} would be both outside the history's scope and in it or in its steps; refer to it "
+                formatted("one {} would be both outside the history's scope and in it or in its steps; refer to it "
                             "by a tenure::weak from outside, or store a tenure::clone of it",
                             type.name(type)));
 }
 
 void ledger::retain(const value_span& values, const destination& to) {
+    destination into = to;
+    const auto retain_one = [&](block*& handle, const block_type& type, std::uint32_t index) {
+        into.index = index;
+        retain_child(handle, type, into);
+    };
+    const auto watch_one = [this](block*& handle, const block_type& type) { watch(handle, type); };
     const auto retain_children = [&](const value_span& owners, allocation_id host, std::uint32_t first) {
         owners.normalize();
-        const auto retain_one = [&](block*& handle, const block_type& type, std::uint32_t index) {
-            retain_child(handle, type, {host, index, to.is_outside, to.mixes_sides});
-        };
-        const auto watch_one = [this](block*& handle, const block_type& type) { watch(handle, type); };
+        into.parent = host;
         push_in_order(pending_, [&] { each_indexed_child(owners, first, retain_one, watch_one); });
     };
     pending_.clear();
@@ -51,7 +54,7 @@ void ledger::retain(const value_span& values, const destination& to) {
 
 void ledger::retain_child(block*& handle, const block_type& type, const destination& to) {
     if (type.role == block_role::shared) return retain_shared(handle, type, to);
-    const entry* known = table_.find(handle);
+    const entry* known = handle->id == allocation_id::none ? nullptr : table_.find(handle);
     // Each shared library may have its own copy of a type's tables.
     if (known != nullptr && (&table_.type_of(*known) == &type || table_.type_name(*known) == type.name(type))) {
         if (known->is_live()) stop_program("second owner", table_.type_name(*known).c_str());

@@ -26,12 +26,12 @@ void quarantine::empty() noexcept {
 
 void quarantine::take(block* freed, const layout& memory) noexcept {
     const entry* known = table_.find(freed);
-    const std::size_t bytes = memory.header_bytes + std::size_t{freed->capacity} * memory.element.size_bytes;
-    if (known == nullptr) return deallocate(freed, memory.element.alignment);
+    const std::size_t bytes = static_cast<std::size_t>(block_bytes(memory, freed->capacity));
+    if (known == nullptr) return deallocate(freed, bytes, memory.element.alignment);
     try {
         inmates_.push_back({freed, bytes, memory.element.alignment, table_.type_name(*known).c_str()});
     } catch (const std::bad_alloc&) {
-        return deallocate(freed, memory.element.alignment);
+        return deallocate(freed, bytes, memory.element.alignment);
     }
     const tombstone stone{.type_name = inmates_.back().type_name};
     std::memcpy(freed, &stone, sizeof stone);
@@ -49,7 +49,7 @@ void quarantine::release_oldest() noexcept {
     each_poisoned_word(oldest.freed, oldest.bytes, [&](const std::byte* word, std::size_t size) {
         if (std::memcmp(word, &oldest.freed, size) != 0) stop_program("use after free", oldest.type_name);
     });
-    deallocate(oldest.freed, oldest.alignment);
+    deallocate(oldest.freed, oldest.bytes, oldest.alignment);
 }
 
 }  // namespace tenure::detail

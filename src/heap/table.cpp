@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/short_copy.hpp"
 #include "heap/ownership.hpp"
 #include "heap/slot_parts.hpp"
 #include "packed/disk_table.hpp"
@@ -65,21 +66,26 @@ std::vector<allocation_id> table::live_ids() const {
     return ids;
 }
 
-std::optional<std::uint16_t> table::find_number(const block_type& type) const noexcept {
-    std::uint16_t& recent = recent_types_[reinterpret_cast<std::uintptr_t>(&type) / sizeof type % recent_types_.size()];
-    if (recent < types_.size() && types_[recent].type == &type) return recent;
+inline std::size_t table::find_number(const block_type& type) const noexcept {
+    std::uint16_t& guess = guess_for(type);
+    if (guess < types_.size() && types_[guess].type == &type) [[likely]] {
+        return guess;
+    }
     const auto found = type_numbers_.find(&type);
-    if (found == type_numbers_.end()) return std::nullopt;
-    return recent = found->second;
+    return found == type_numbers_.end() ? types_.size() : guess = found->second;
 }
 
-std::uint16_t table::number_of(const block_type& type) {
-    if (const std::optional<std::uint16_t> known = find_number(type)) return *known;
-    const auto number = static_cast<std::uint16_t>(types_.size());
-    types_.push_back({&type, &names_.emplace_back(type.name(type)), {}});
+void table::add_type(const block_type& type) {
+    types_.push_back({.type = &type,
+                      .header_bytes = type.memory->header_bytes,
+                      .element_bytes = type.memory->element.size_bytes,
+                      .stride = type.element->stride,
+                      .is_plain = type.element->encode == nullptr,
+                      .is_shared = type.role == block_role::shared,
+                      .is_segment = type.part == disk_part::segment,
+                      .name = &names_.emplace_back(type.name(type))});
     has_met_segments_ = has_met_segments_ || type.part == disk_part::segment;
-    type_numbers_.emplace(&type, number);
-    return number;
+    type_numbers_.emplace(&type, static_cast<std::uint16_t>(types_.size() - 1));
 }
 
 bool table::is_listed_when_free(allocation_id id) const noexcept {
@@ -96,27 +102,55 @@ void table::unlist(allocation_id id) noexcept {
     if (unused.next_free != allocation_id::none) (*this)[unused.next_free].parent = unused.parent;
 }
 
-entry* table::add(allocation_id id, block* elements, const block_type& type) {
-    if (id > allocation_id{last_id} || types_.size() > UINT16_MAX) return nullptr;
-    const std::uint16_t number = number_of(type);
-    if (id == allocation_id::none) id = first_free_;
-    if (is_listed_when_free(id)) unlist(id);
-    while (id == allocation_id::none) {
-        if (next_unused_ > last_id) return nullptr;
-        if (entries_[allocation_id{next_unused_}].state == life::free) id = allocation_id{next_unused_};
-        ++next_unused_;
+inline void table::count(const entry& known, bool is_live) noexcept {
+    known_type& type = types_[known.type];
+    std::uint64_t bytes = std::uint64_t{known.elements->count} * type.stride;
+    if (type.is_segment) bytes += segment_bytes(known);
+    if (type.is_shared) {
+        shared_header(known.elements)
+            .standing.store(is_live ? standing::owned : standing::kept, std::memory_order_release);
     }
-    entry* added = &(entries_[id] = {.elements = elements, .type = number, .state = life::dormant});
+    type.live.allocations += is_live ? 1 : ~std::uint64_t{0};
+    type.live.bytes += is_live ? bytes : 0 - bytes;
+}
+
+inline allocation_id table::take_free_id() {
+    if (const allocation_id first = first_free_; first != allocation_id::none) {
+        unlist(first);
+        return first;
+    }
+    for (; next_unused_ <= last_id; ++next_unused_) {
+        if (entries_[allocation_id{next_unused_}].state == life::free) return allocation_id{next_unused_++};
+    }
+    return allocation_id::none;
+}
+
+entry* table::add(allocation_id id, block* elements, const block_type& type, life state) {
+    const std::size_t number = find_number(type);
+    if (id > allocation_id{last_id} || number > UINT16_MAX) return nullptr;
+    if (number == types_.size()) add_type(type);
+    const bool is_chosen = id != allocation_id::none;
+    if (!is_chosen) id = take_free_id();
+    if (id == allocation_id::none) return nullptr;
+    if (is_chosen && is_listed_when_free(id)) unlist(id);
+    entry& added = is_chosen ? entries_[id] : entries_.at(id);
+    added = {};
+    added.elements = elements;
+    added.type = static_cast<std::uint16_t>(number);
+    added.state = state;
     elements->id = id;
     if (type.part == disk_part::changes) id_limit_ = std::max(id_limit_, static_cast<std::uint32_t>(id) + 1);
-    return added;
+    count(added, true);
+    return &added;
 }
 
 void table::remove(allocation_id id) noexcept {
     entry& known = (*this)[id];
     assert(known.state == life::dormant);
     // The type stays, so that a use of a freed id can be reported by name.
-    known = {.type = known.type};
+    const std::uint16_t type = known.type;
+    known = {};
+    known.type = type;
     if (!is_listed_when_free(id)) return;
     if (first_free_ != allocation_id::none) (*this)[first_free_].parent = id;
     known.next_free = std::exchange(first_free_, id);
@@ -164,27 +198,9 @@ void table::locate(const entry& host, std::span<const allocation_id> children) c
 }
 
 void table::set_live(entry& known, bool live) noexcept {
-    known_type& type = types_[known.type];
-    const std::uint64_t bytes =
-        std::uint64_t{known.elements->count} * type.type->element->stride + segment_bytes(known);
     assert(known.state != life::free && live != known.is_live());
     known.state = known.is_in_file() ? (live ? life::stored : life::ending) : (live ? life::fresh : life::dormant);
-    if (type.type->role == block_role::shared) {
-        shared_header(known.elements)
-            .standing.store(live ? standing::owned : standing::kept, std::memory_order_release);
-    }
-    if (live) {
-        type.live.allocations += 1;
-        type.live.bytes += bytes;
-    } else {
-        type.live.allocations -= 1;
-        type.live.bytes -= bytes;
-    }
-}
-
-void table::count_elements(const entry& known, std::int64_t added) noexcept {
-    known_type& type = types_[known.type];
-    if (known.is_live()) type.live.bytes += static_cast<std::uint64_t>(added * type.type->element->stride);
+    count(known, live);
 }
 
 std::uint32_t table::segment_bytes(const entry& known) const noexcept {
@@ -202,8 +218,8 @@ void table::replace_segment(allocation_id id, segment_ref content) noexcept {
 }
 
 std::uint64_t table::live_bytes_of(const block_type& type) const noexcept {
-    const std::optional<std::uint16_t> number = find_number(type);
-    return number ? types_[*number].live.bytes : 0;
+    const std::size_t number = find_number(type);
+    return number == types_.size() ? 0 : types_[number].live.bytes;
 }
 
 tenure::census table::census() const {
@@ -219,18 +235,16 @@ tenure::census table::census() const {
     return total;
 }
 
-std::uint32_t table::size_bytes(allocation_id id) const noexcept {
-    const entry& known = (*this)[id];
-    return known.elements->count * type_of(known).element->stride;
-}
-
 void table::read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept {
     const entry& known = (*this)[id];
+    if (!types_[known.type].is_plain) return read_encoded(known, offset_bytes, out);
+    copy_short(out.data(), element(known, 0) + offset_bytes, out.size());
+}
+
+void table::read_encoded(const entry& known, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept {
     const slot_type& type = *type_of(known).element;
-    if (type.encode == nullptr) {
-        std::memcpy(out.data(), element(known, 0) + offset_bytes, out.size());
-        return;
-    }
+    if (offset_bytes == 0 && out.size() == std::size_t{known.elements->count} * type.stride)
+        return encode_slots(type, element(known, 0), known.elements->count, out.data());
     std::size_t index = offset_bytes / type.stride;
     if (const std::uint32_t skipped = offset_bytes % type.stride; skipped != 0) {
         const std::size_t head = std::min<std::size_t>(out.size(), type.stride - skipped);

@@ -4,7 +4,6 @@
 #include <array>
 #include <cassert>
 #include <deque>
-#include <optional>
 #include <string>
 #include <tenure/core/reports.hpp>
 #include <tenure/core/stored_type.hpp>
@@ -67,8 +66,8 @@ class table final : public contents {
 public:
     explicit table(bool reuse_ids) : reuse_ids_(reuse_ids) {}
 
-    [[nodiscard]] entry& operator[](allocation_id id) noexcept { return *entries_.find(id); }
-    [[nodiscard]] const entry& operator[](allocation_id id) const noexcept { return *entries_.find(id); }
+    [[nodiscard]] entry& operator[](allocation_id id) noexcept { return entries_.at(id); }
+    [[nodiscard]] const entry& operator[](allocation_id id) const noexcept { return entries_.at(id); }
     /// Null, or a free entry, for an id that is not in use.
     [[nodiscard]] const entry* find(allocation_id id) const noexcept { return entries_.find(id); }
     /// Null unless the id is live.
@@ -83,12 +82,13 @@ public:
     }
     [[nodiscard]] const block_type& type_of(const entry& known) const noexcept { return *types_[known.type].type; }
     [[nodiscard]] const block_type& type_of(allocation_id id) const noexcept { return type_of((*this)[id]); }
-    [[nodiscard]] bool is_shared(const entry& known) const noexcept {
-        return type_of(known).role == block_role::shared;
-    }
+    [[nodiscard]] bool is_shared(const entry& known) const noexcept { return types_[known.type].is_shared; }
+    [[nodiscard]] std::uint32_t stride_of(const entry& known) const noexcept { return types_[known.type].stride; }
     [[nodiscard]] const std::string& type_name(const entry& known) const noexcept { return *types_[known.type].name; }
     [[nodiscard]] std::byte* element(const entry& known, std::size_t index) const noexcept {
-        return element_at(known.elements, *type_of(known).memory, index);
+        const known_type& type = types_[known.type];
+        return reinterpret_cast<std::byte*>(known.elements) + type.header_bytes +
+               (known.elements->front + index) * type.element_bytes;
     }
     /// The root, shared target or top of a detached value that a live allocation hangs from. O(depth).
     [[nodiscard]] allocation_id top_of(allocation_id id) const noexcept {
@@ -115,8 +115,8 @@ public:
     [[nodiscard]] std::uint64_t trusted() const noexcept { return entries_.trusted(); }
     void list_free_ids() noexcept;
 
-    /// Gives the block a dormant entry, under `id` or, for none, under a free id. Returns null past a limit.
-    entry* add(allocation_id id, block* elements, const block_type& type);
+    /// Gives the block a live entry, under `id` or, for none, under a free id. Returns null past a limit.
+    entry* add(allocation_id id, block* elements, const block_type& type, life state);
     /// Frees a dormant entry.
     void remove(allocation_id id) noexcept;
     /// Moves an entry to a free id. It cannot fail if that id was ever in use.
@@ -126,7 +126,17 @@ public:
 
     /// These keep the census: every change of liveness or length goes through them.
     void set_live(entry& known, bool live) noexcept;
-    void count_elements(const entry& known, std::int64_t added) noexcept;
+    void count_elements(const entry& known, std::int64_t added) noexcept {
+        known_type& type = types_[known.type];
+        if (known.is_live()) type.live.bytes += static_cast<std::uint64_t>(added * type.stride);
+    }
+    /// For a live allocation that owns nothing.
+    void replace_block(allocation_id id, block* elements) noexcept {
+        entry& known = (*this)[id];
+        count_elements(known, std::int64_t{elements->count} - known.elements->count);
+        elements->id = std::exchange(known.elements->id, allocation_id::none);
+        known.elements = elements;
+    }
     /// Has a live allocation name another copy of its segment.
     void replace_segment(allocation_id id, segment_ref content) noexcept;
     /// Of the live allocations of one type, as the census counts them.
@@ -138,7 +148,10 @@ public:
     /// It leaves out the schema, whose type has no name.
     [[nodiscard]] tenure::census census() const;
 
-    [[nodiscard]] std::uint32_t size_bytes(allocation_id id) const noexcept override;
+    [[nodiscard]] std::uint32_t size_bytes(allocation_id id) const noexcept override {
+        const entry& known = (*this)[id];
+        return known.elements->count * stride_of(known);
+    }
     void read(allocation_id id, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept override;
     void prefetch(std::span<const allocation_id> ids) const noexcept override;
 
@@ -152,14 +165,25 @@ public:
     void clear() noexcept;
 
 private:
+    /// It repeats what every edit needs of the type, which lies several pointers away there.
     struct known_type {
         const block_type* type;
+        std::uint32_t header_bytes, element_bytes, stride;
+        bool is_plain, is_shared, is_segment;
         const std::string* name;
-        tenure::census::tally live;
+        tenure::census::tally live{};
     };
 
-    [[nodiscard]] std::optional<std::uint16_t> find_number(const block_type& type) const noexcept;
-    std::uint16_t number_of(const block_type& type);
+    [[nodiscard]] std::uint16_t& guess_for(const block_type& type) const noexcept {
+        return recent_types_[reinterpret_cast<std::uintptr_t>(&type) / 64 % recent_types_.size()];
+    }
+    /// The number of types if it is not among them.
+    [[nodiscard]] std::size_t find_number(const block_type& type) const noexcept;
+    [[gnu::noinline]] void add_type(const block_type& type);
+    [[nodiscard]] allocation_id take_free_id();
+    /// Counts an allocation in or out, once it has its new state.
+    void count(const entry& known, bool is_live) noexcept;
+    void read_encoded(const entry& known, std::uint32_t offset_bytes, std::span<std::byte> out) const noexcept;
     [[nodiscard]] bool is_listed_when_free(allocation_id id) const noexcept;
     void unlist(allocation_id id) noexcept;
 

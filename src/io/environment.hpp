@@ -9,6 +9,7 @@
 namespace tenure::detail {
 
 inline constexpr std::uint32_t default_leaf_bytes = 8 << 10;
+inline constexpr std::uint32_t default_shared_work_bytes = 4 << 20;
 
 /// What a file runs on, and the sizes that its writer works in. Only tests depart from the defaults.
 /// It is copied at opening. A file written in one environment opens in any other.
@@ -16,6 +17,7 @@ struct environment {
     file_system* files = &posix_file_system();
     /// If set, there is no background thread. During and after each commit it takes steps while this says so.
     std::function<bool()> background_turn{};
+    bool waits_for_disk = true;  ///< `of` takes it from the options.
 
     std::uint32_t alignment_bytes = 4096;      ///< Of a new file's extents: a power of two, at least 128.
     std::uint32_t max_extent_bytes = 1 << 20;  ///< An extent is a 64th of the live bytes, up to this.
@@ -27,6 +29,7 @@ struct environment {
     std::uint32_t copy_window_bytes = 4 << 20;   ///< A backup has this much in memory at a time, or a sixteenth.
     std::uint32_t leaf_bytes = default_leaf_bytes;  ///< What a `disk_map` aims to put in one segment.
     std::uint32_t idle_change_bytes = 8 << 20;      ///< So many recent changes of `disk_map`s are not worth folding.
+    std::uint32_t shared_work_bytes = default_shared_work_bytes;  ///< A second thread writes a commit of this size.
 
     /// Sizes so small that a few commits span extents, cut allocations into pieces, clean and reuse space.
     static environment tiny() {
@@ -43,7 +46,9 @@ struct environment {
     }
 
     static environment of(const options& settings) {
-        return settings.environment != nullptr ? *settings.environment : environment{};
+        environment chosen = settings.environment != nullptr ? *settings.environment : environment{};
+        chosen.waits_for_disk = settings.wait_for_disk;
+        return chosen;
     }
 };
 

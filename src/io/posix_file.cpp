@@ -1,7 +1,6 @@
 #include "io/posix_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <linux/fiemap.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
@@ -20,6 +19,8 @@
 #include <system_error>
 #include <tenure/core/error.hpp>
 #include <thread>
+
+#include "core/formatted.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -84,7 +85,7 @@ posix_file::~posix_file() {
 void posix_file::fail(std::string_view action, int number) const {
     const bool full = number == ENOSPC || number == EDQUOT || number == EFBIG;
     throw error(full ? errc::disk_full : errc::io, name(),
-                fmt::format("cannot {}: {}", action, std::generic_category().message(number)));
+                formatted("cannot {}: {}", action, std::generic_category().message(number)));
 }
 
 struct stat posix_file::status() const {
@@ -152,7 +153,7 @@ std::string posix_file::open_folder_of(const std::filesystem::path& path) {
 }
 
 void posix_file::create_staged(std::uint64_t unique_number, mode_t permissions) {
-    std::string staged = fmt::format(".tenure-{:016x}.tmp", unique_number);
+    std::string staged = formatted(".tenure-{:016x}.tmp", unique_number);
     if (const int failure = file_.open(folder_.number(), staged.c_str(), O_RDWR | O_CREAT | O_EXCL, permissions)) {
         fail("create", failure);
     }

@@ -2,7 +2,9 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdint>
@@ -16,6 +18,8 @@ extern "C" [[gnu::weak]] void __sanitizer_finish_switch_fiber(void*, const void*
 
 namespace tenure::detail {
 namespace {
+
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
 struct stack_range {
     void* lowest = nullptr;
@@ -90,11 +94,24 @@ std::thread start_quiet_thread(std::function<void()> work) {
     return std::thread(std::move(work));
 }
 
+bool is_address_space_limited() noexcept {
+    rlimit all{}, data{};
+    return getrlimit(RLIMIT_AS, &all) != 0 || getrlimit(RLIMIT_DATA, &data) != 0 || all.rlim_cur != RLIM_INFINITY ||
+           data.rlim_cur != RLIM_INFINITY;
+}
+
+// Advice on a part of a mapping would split it in two, and `realloc` could then no longer remap it.
 void ask_for_huge_pages(void* memory, std::size_t bytes) noexcept {
-    constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-    if (bytes >= 2 * huge_page_bytes && std::align(huge_page_bytes, huge_page_bytes, memory, bytes) != nullptr) {
-        madvise(memory, bytes - bytes % huge_page_bytes, MADV_HUGEPAGE);
-    }
+    if (bytes < 2 * huge_page_bytes) return;
+    const std::size_t lead = reinterpret_cast<std::uintptr_t>(memory) % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    madvise(static_cast<std::byte*>(memory) - lead, lead + bytes, MADV_HUGEPAGE);
+}
+
+// Linux aligns a mapping whose length is a multiple of the huge page.
+std::size_t bytes_for_huge_pages(std::size_t bytes) noexcept {
+    constexpr std::size_t malloc_header_bytes = 64;
+    if (bytes < 8 * huge_page_bytes) return bytes;
+    return ((bytes + malloc_header_bytes - 1) | (huge_page_bytes - 1)) + 1 - malloc_header_bytes;
 }
 
 void set_poisoned(const void* memory, std::size_t bytes, bool poisoned) noexcept {

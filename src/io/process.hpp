@@ -16,8 +16,13 @@ void run_on_new_stack(std::size_t bytes, const std::function<void()>& work);
 /// A thread that takes none of the signals meant for the program's own. Throws `std::system_error`.
 [[nodiscard]] std::thread start_quiet_thread(std::function<void()> work);
 
+/// Whether merely reserving memory counts against a limit, as under `ulimit -v` or `-d`.
+[[nodiscard]] bool is_address_space_limited() noexcept;
+
 /// Spares a large block most of its page faults and TLB misses. It is advice, so it cannot fail.
 void ask_for_huge_pages(void* memory, std::size_t bytes) noexcept;
+/// What to ask of `malloc` for so many bytes, so that huge pages stay whole when `realloc` moves them.
+[[nodiscard]] std::size_t bytes_for_huge_pages(std::size_t bytes) noexcept;
 
 /// In a program built with AddressSanitizer, has that stop at any use of these bytes, or allow them again.
 void set_poisoned(const void* memory, std::size_t bytes, bool poisoned) noexcept;

@@ -19,13 +19,15 @@ public:
 
     /// The piece table must have admitted it.
     void apply(const record& change);
+    void apply(std::span<const record> changes);
     /// Leaves out an allocation.
     void discard(allocation_id id) noexcept;
     /// Completes the image, each block at its exact size.
     void finish();
 
 private:
-    /// An allocation that is too large to move at every splice, or claims too much to be allocated.
+    /// An allocation that is too large to move at every splice, or claims too much to be allocated. The splices are
+    /// gathered, and made in place once they come to a share of its size.
     /// The tags of its layout are addresses: in `base`, from `added_address` in `added`, or else nowhere.
     struct draft {
         static constexpr std::uint64_t added_address = std::uint64_t{1} << 33;
@@ -34,7 +36,11 @@ private:
         rope layout{rope::tagging::ascending};
         unique_bytes base;
         std::vector<std::byte> added;
+        std::uint64_t refused_bytes = 0;  ///< `gathered_bytes` when its size was last not believed.
 
+        [[nodiscard]] std::uint64_t gathered_bytes() const noexcept;
+        [[nodiscard]] std::uint32_t unknown_bytes() const noexcept;
+        [[nodiscard]] unique_bytes settle();
         std::byte* bytes_at(std::uint64_t address) noexcept;
         void splice(std::uint32_t offset_bytes, std::uint32_t removed_bytes, std::uint32_t inserted_bytes,
                     const std::byte* inserted);
@@ -52,10 +58,14 @@ private:
     void do_delayed_writes() noexcept;
     bool believe(std::uint32_t claimed_bytes) noexcept;
     void begin(const record& change);
+    void apply_generally(const record& change);
     void change_block(unique_bytes& bytes, const record& change);
+    void resize_end(unique_bytes& bytes, allocation_id id, std::uint32_t size_bytes);
+    void change_draft(draft& spliced, const record& change);
 
     image& state_;
     std::map<allocation_id, draft> drafts_;  ///< The image has null for these.
+    std::vector<allocation_id> roomy_;       ///< Among these are all blocks with room to spare.
     std::uint64_t credible_bytes_;
     std::array<delayed_write, 32> delayed_;
     std::size_t delayed_count_ = 0;

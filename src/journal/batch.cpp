@@ -21,7 +21,7 @@ bool batch::gather(piece_table* pieces) {
         while (!left.empty()) {
             record& change = records_.emplace_back();
             if (!decode_record(left, change) || (pieces != nullptr && !pieces->admits(change))) return false;
-            if (pieces != nullptr && change.kind != record_kind::write) pieces->apply(change, extents_[at].number);
+            if (pieces != nullptr) pieces->apply(change, extents_[at].number);
         }
     }
     sort_by_id();

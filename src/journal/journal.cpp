@@ -99,6 +99,7 @@ std::unique_ptr<journal> journal::in_memory(const options& settings) {
     // Syncing is free here, so garbage need not pile up to spare it.
     self.background = false;
     self.settings.durability = durability::process;
+    self.setting.waits_for_disk = true;
     self.setting.backlog_bytes = std::min<std::uint32_t>(self.setting.backlog_bytes, 64 << 10);
     self.setting.idle_garbage_bytes = std::min<std::uint32_t>(self.setting.idle_garbage_bytes, 128 << 10);
     self.setting.max_window_bytes = std::min<std::uint32_t>(self.setting.max_window_bytes, 64 << 10);

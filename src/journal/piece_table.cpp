@@ -34,32 +34,62 @@ void piece_table::refund(std::uint64_t extent, std::uint64_t bytes) noexcept {
     live_bytes_ -= bytes;
 }
 
-void piece_table::note_stated(allocation_id id, std::uint64_t extent) {
-    if (extent - first_account_ >= accounts_.size()) [[unlikely]] {
-        if (!accounts_.empty()) accounts_.back().stated.shrink_to_fit();
-        accounts_.resize(static_cast<std::size_t>(extent - first_account_) + 1);
-    }
-    auto& stated = accounts_.back().stated;
-    if (stated.empty() || stated.back() != id) stated.push_back(id);
+void piece_table::open_account(std::uint64_t extent) {
+    const std::size_t count = accounts_.empty() ? 0 : accounts_.back().stated.size();
+    if (count != 0 && count + count / 8 < accounts_.back().stated.capacity()) accounts_.back().stated.shrink_to_fit();
+    accounts_.resize(static_cast<std::size_t>(extent - first_account_) + 1);
+    // One extent is much like the one before.
+    accounts_.back().stated.reserve(count + count / 16);
 }
 
-void piece_table::make_single(allocation_id id, entry& cleared, std::uint32_t size_bytes,
-                              std::uint64_t extent) noexcept {
+inline piece_table::account& piece_table::note_stated(allocation_id id, std::uint64_t extent) {
+    if (extent - first_account_ >= accounts_.size()) open_account(extent);
+    account& newest = accounts_.back();
+    if (newest.stated.empty() || newest.stated.back() != id) newest.stated.push_back(id);
+    return newest;
+}
+
+inline void piece_table::make_single(allocation_id id, entry& cleared, std::uint32_t size_bytes,
+                                     std::uint64_t extent) noexcept {
     cleared = {size_bytes, place_in(extent)};
     charge(extent, whole_record_bytes(id, size_bytes));
     freeing_bytes_ += free_record_bytes(id);
+    if (size_bytes == 0) has_had_empty_ = true;
 }
 
-void piece_table::clear(allocation_id id, entry& found) noexcept {
+void piece_table::refund_pieces(allocation_id id, std::uint32_t size_bytes) noexcept {
+    const auto pieces = scattered_.find(id);
+    pieces->second.for_each(0, size_bytes, [this](rope::run part) { refund(part.tag, part.bytes); });
+    scattered_.erase(pieces);
+}
+
+inline void piece_table::clear(allocation_id id, entry& found) noexcept {
     if (found.place == scattered) {
-        const auto pieces = scattered_.find(id);
-        pieces->second.for_each(0, found.size_bytes, [this](rope::run part) { refund(part.tag, part.bytes); });
-        scattered_.erase(pieces);
+        refund_pieces(id, found.size_bytes);
     } else {
         refund(extent_of(found), whole_record_bytes(id, found.size_bytes));
     }
     freeing_bytes_ -= free_record_bytes(id);
     found = {};
+}
+
+void piece_table::apply_whole(allocation_id id, std::uint32_t size_bytes, std::uint64_t extent) {
+    account& newest = note_stated(id, extent);
+    entry& found = entries_[id];
+    // Cleaning does this, and it changes no total.
+    if (found.size_bytes == size_bytes && found.place >= first_extent) {
+        const std::uint64_t bytes = whole_record_bytes(id, size_bytes);
+        account_of(extent_of(found)).live_bytes -= bytes;
+        newest.live_bytes += bytes;
+        found.place = place_in(extent);
+        return;
+    }
+    if (found.place != absent) clear(id, found);
+    make_single(id, found, size_bytes, extent);
+}
+
+void piece_table::apply_free(allocation_id id) noexcept {
+    if (entry* found = entries_.find(id); found != nullptr && found->place != absent) clear(id, *found);
 }
 
 void piece_table::replace(const record& change, entry& found, std::uint64_t extent) {
@@ -80,6 +110,7 @@ void piece_table::replace(const record& change, entry& found, std::uint64_t exte
     pieces.replace(change.offset_bytes, change.removed_bytes, change.inserted_bytes, extent);
     charge(extent, change.inserted_bytes);
     found = {new_size, scattered};
+    if (new_size == 0) has_had_empty_ = true;
     if (pieces.run_count() == 1) {
         const std::uint64_t only_extent = pieces.lowest().tag;
         clear(id, found);
@@ -87,7 +118,7 @@ void piece_table::replace(const record& change, entry& found, std::uint64_t exte
     }
 }
 
-void piece_table::apply(const record& change, std::uint64_t extent) {
+void piece_table::apply_part(const record& change, std::uint64_t extent) {
     if (change.states_size()) {
         note_stated(change.id, extent);
         entry& found = entries_[change.id];
@@ -101,7 +132,6 @@ void piece_table::apply(const record& change, std::uint64_t extent) {
     }
     entry* found = entries_.find(change.id);
     if (found == nullptr || found->place == absent) return;
-    if (change.kind == record_kind::free) clear(change.id, *found);
     if (change.kind == record_kind::gap) replace(change, *found, unknown);
     // Replay skips a splice until a `put` has begun the allocation, so the new bytes depend on an earlier record.
     if (change.kind == record_kind::splice) replace(change, *found, inherited_extent(change.id, change.offset_bytes));
@@ -119,17 +149,17 @@ std::vector<allocation_id> piece_table::ids() const {
 }
 
 std::size_t piece_table::piece_count(allocation_id id) const noexcept {
-    return entries_.find(id)->place == scattered ? scattered_.find(id)->second.run_count() : 1;
+    return entries_.at(id).place == scattered ? scattered_.find(id)->second.run_count() : 1;
 }
 
 std::uint64_t piece_table::inherited_extent(allocation_id id, std::uint32_t offset_bytes) const noexcept {
-    const entry& found = *entries_.find(id);
+    const entry& found = entries_.at(id);
     if (found.place != scattered) return extent_of(found);
     return scattered_.find(id)->second.from(offset_bytes > 0 ? offset_bytes - 1 : 0).tag;
 }
 
 std::vector<rope::run> piece_table::pieces_of(allocation_id id) const {
-    const entry& found = *entries_.find(id);
+    const entry& found = entries_.at(id);
     if (found.place != scattered) return {{0, found.size_bytes, extent_of(found)}};
     std::vector<rope::run> pieces;
     scattered_.find(id)->second.for_each(0, found.size_bytes, [&](rope::run part) { pieces.push_back(part); });
@@ -138,6 +168,7 @@ std::vector<rope::run> piece_table::pieces_of(allocation_id id) const {
 
 std::optional<allocation_id> piece_table::find_incomplete() const {
     std::optional<allocation_id> incomplete;
+    if (!has_had_empty_ && !has_unknown_bytes()) return incomplete;
     entries_.for_each([&](allocation_id id, const entry& found) {
         if (found.place == absent || incomplete) return;
         const auto is_unknown = [](rope::run part) { return part.tag == unknown; };
@@ -150,7 +181,7 @@ std::optional<allocation_id> piece_table::find_incomplete() const {
 
 bool piece_table::next_to_clean(piece& next) noexcept {
     const allocation_id id = account_of(oldest_).stated[cleaned_count_];
-    const entry& found = *entries_.find(id);
+    const entry& found = entries_.at(id);
     if (found.place == scattered) {
         const rope::run oldest = scattered_.find(id)->second.lowest();
         next = {id, oldest.offset_bytes, oldest.bytes};
@@ -170,7 +201,7 @@ std::span<allocation_id> piece_table::soon_to_clean(std::span<allocation_id> roo
     // Without a branch, the cache misses of all the entries overlap.
     for (const allocation_id id : ahead.first(std::min(ahead.size(), room.size()))) {
         room[count] = id;
-        count += entries_.find(id)->place == place_in(oldest_) ? 1 : 0;
+        count += entries_.at(id).place == place_in(oldest_) ? 1 : 0;
     }
     return room.first(count);
 }

@@ -37,7 +37,13 @@ public:
                size - change.removed_bytes + change.inserted_bytes <= max_allocation_bytes;
     }
     /// Notes a record that lies in `extent`, which is the newest so far. A `write` changes nothing here.
-    void apply(const record& change, std::uint64_t extent);
+    void apply(const record& change, std::uint64_t extent) {
+        if (change.kind == record_kind::whole) return apply_whole(change.id, change.size_bytes, extent);
+        if (change.kind == record_kind::free) return apply_free(change.id);
+        if (change.kind != record_kind::write) apply_part(change, extent);
+    }
+    void apply_whole(allocation_id id, std::uint32_t size_bytes, std::uint64_t extent);
+    void apply_free(allocation_id id) noexcept;
 
     [[nodiscard]] bool has(allocation_id id) const noexcept {
         const entry* found = entries_.find(id);
@@ -97,7 +103,11 @@ private:
     account& account_of(std::uint64_t extent) noexcept;
     void charge(std::uint64_t extent, std::uint64_t bytes) noexcept;
     void refund(std::uint64_t extent, std::uint64_t bytes) noexcept;
-    void note_stated(allocation_id id, std::uint64_t extent);
+    /// Returns the extent's account.
+    account& note_stated(allocation_id id, std::uint64_t extent);
+    [[gnu::noinline]] void open_account(std::uint64_t extent);
+    void apply_part(const record& change, std::uint64_t extent);
+    [[gnu::noinline]] void refund_pieces(allocation_id id, std::uint32_t size_bytes) noexcept;
 
     void make_single(allocation_id id, entry& cleared, std::uint32_t size_bytes, std::uint64_t extent) noexcept;
     void clear(allocation_id id, entry& found) noexcept;
@@ -112,6 +122,7 @@ private:
     std::size_t cleaned_count_ = 0;  ///< Of the oldest extent's `stated`.
     std::uint64_t live_bytes_ = 0;
     std::uint64_t freeing_bytes_ = 0;
+    bool has_had_empty_ = false;
 };
 
 }  // namespace tenure::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -44,7 +43,8 @@ inline constexpr unsigned record_kind_bits = 3;
 inline constexpr std::size_t max_record_head_bytes = 20;
 
 constexpr std::uint32_t varint_bytes(std::uint64_t number) noexcept {
-    return (static_cast<std::uint32_t>(std::bit_width(number | 1)) + 6) / 7;
+    // Some processors take longer to find the highest bit.
+    return 1U + (number >> 7 != 0 ? 1 : 0) + (number >> 14 != 0 ? 1 : 0) + (number >> 21 != 0 ? 1 : 0) + (number >> 28 != 0 ? 1 : 0);
 }
 constexpr std::uint32_t free_record_bytes(allocation_id id) noexcept {
     return varint_bytes(std::uint64_t{static_cast<std::uint32_t>(id)} << record_kind_bits);
@@ -80,7 +80,7 @@ struct varint_reader {
     const std::byte* end;
     bool ok = true;
 
-    std::uint64_t wide() noexcept {
+    [[gnu::always_inline]] std::uint64_t wide() noexcept {
         std::uint64_t number = 0;
         for (unsigned shift = 0; shift < 35 && at != end; shift += 7) {
             const auto part = static_cast<std::uint64_t>(*at++);
@@ -91,7 +91,7 @@ struct varint_reader {
         return 0;
     }
 
-    std::uint32_t size() noexcept {
+    [[gnu::always_inline]] std::uint32_t size() noexcept {
         const std::uint64_t number = wide();
         if (number > max_allocation_bytes) ok = false;
         return static_cast<std::uint32_t>(number);
@@ -99,40 +99,32 @@ struct varint_reader {
 };
 
 /// Takes the first record off `payload`. False if that is malformed, or contradicts itself.
-inline bool decode_record(std::span<const std::byte>& payload, record& found) noexcept {
+[[gnu::always_inline]] inline bool decode_record(std::span<const std::byte>& payload, record& found) noexcept {
     varint_reader numbers{payload.data(), payload.data() + payload.size()};
     const std::uint64_t first = numbers.wide();
-    found = {static_cast<record_kind>(first % (1U << record_kind_bits)),
-             allocation_id{static_cast<std::uint32_t>(first >> record_kind_bits)}};
-    switch (found.kind) {
-        case record_kind::whole: found.size_bytes = found.removed_bytes = found.inserted_bytes = numbers.size(); break;
-        case record_kind::put: found.size_bytes = numbers.size(); [[fallthrough]];
-        case record_kind::write:
-            found.offset_bytes = numbers.size();
-            found.removed_bytes = found.inserted_bytes = numbers.size();
-            break;
-        case record_kind::splice:
-        case record_kind::gap:
-            found.offset_bytes = numbers.size();
-            found.removed_bytes = numbers.size();
-            found.inserted_bytes = numbers.size();
-            break;
-        case record_kind::free: break;
-        case record_kind::segment:
-            found.size_bytes = found.removed_bytes = found.inserted_bytes = segment_place::stride;
-            break;
-        default: return false;
-    }
-    if (!numbers.ok || found.id == allocation_id::none) return false;
-    if (found.states_size() && std::uint64_t{found.offset_bytes} + found.inserted_bytes > found.size_bytes)
+    const auto kind = static_cast<record_kind>(first % (1U << record_kind_bits));
+    const allocation_id id{static_cast<std::uint32_t>(first >> record_kind_bits)};
+    std::uint32_t size = 0, offset = 0, removed = 0, inserted = 0;
+    if (kind == record_kind::whole) {
+        size = removed = inserted = numbers.size();
+    } else if (kind <= record_kind::gap) {
+        if (kind == record_kind::put) size = numbers.size();
+        offset = numbers.size();
+        removed = numbers.size();
+        inserted = kind >= record_kind::splice ? numbers.size() : removed;
+        if (kind == record_kind::put && std::uint64_t{offset} + inserted > size) return false;
+    } else if (kind == record_kind::segment) {
+        size = removed = inserted = segment_place::stride;
+    } else if (kind != record_kind::free) {
         return false;
-    if (found.kind != record_kind::gap && found.kind != record_kind::free) {
-        if (found.inserted_bytes > static_cast<std::size_t>(numbers.end - numbers.at)) return false;
-        found.inserted = numbers.at;
-        numbers.at += found.inserted_bytes;
     }
-    payload = {numbers.at, numbers.end};
-    return found.kind != record_kind::segment || found.place().size_bytes - 1 < max_allocation_bytes;
+    const bool has_bytes = kind != record_kind::gap && kind != record_kind::free;
+    const std::size_t given_bytes = has_bytes ? inserted : 0;
+    if (!numbers.ok || id == allocation_id::none || given_bytes > static_cast<std::size_t>(numbers.end - numbers.at))
+        return false;
+    found = {kind, id, size, offset, removed, inserted, has_bytes ? numbers.at : nullptr};
+    payload = {numbers.at + given_bytes, numbers.end};
+    return kind != record_kind::segment || found.place().size_bytes - 1 < max_allocation_bytes;
 }
 
 }  // namespace tenure::detail

@@ -3,26 +3,28 @@
 #include <algorithm>
 #include <cassert>
 
+#include "core/short_copy.hpp"
+
 namespace tenure::detail {
 
-void recorder::note(const record& change) {
+inline void recorder::note(const record& change) {
     noted_any_ = true;
     pieces_.apply(change, log_.extent_number());
 }
 
-void recorder::emit_bare(const record& change) {
+[[gnu::always_inline]] inline void recorder::emit_bare(const record& change) {
     log_.advance_to(encode_head(log_.room(max_record_head_bytes).data(), change));
     note(change);
 }
 
-std::span<std::byte> recorder::room_for(std::uint32_t inserted_bytes) {
+inline std::span<std::byte> recorder::room_for(std::uint32_t inserted_bytes) {
     return log_.room(max_record_head_bytes + std::min(inserted_bytes, log_.unbroken_bytes()));
 }
 
-inline void recorder::emit_into(std::byte* room, const record& change) {
+[[gnu::always_inline]] inline void recorder::emit_into(std::byte* room, const record& change) {
     std::byte* const bytes = encode_head(room, change);
     if (change.inserted != nullptr) {
-        std::copy_n(change.inserted, change.inserted_bytes, bytes);
+        copy_short(bytes, change.inserted, change.inserted_bytes);
     } else if (change.inserted_bytes > 0) {
         source_.read(change.id, change.offset_bytes, {bytes, change.inserted_bytes});
     }
@@ -30,7 +32,7 @@ inline void recorder::emit_into(std::byte* room, const record& change) {
     if (change.kind != record_kind::write) note(change);
 }
 
-inline void recorder::emit(const record& change) {
+[[gnu::always_inline]] inline void recorder::emit(const record& change) {
     const auto room = room_for(change.inserted_bytes);
     if (change.inserted_bytes > room.size() - max_record_head_bytes) [[unlikely]] {
         return emit_in_parts(change);
@@ -57,6 +59,10 @@ void recorder::state(const piece_table::piece& range, std::uint32_t size_bytes, 
     emit({kind, range.id, size_bytes, range.offset_bytes, range.bytes, range.bytes, bytes});
 }
 
+inline void recorder::state_whole(allocation_id id, std::uint32_t size_bytes) {
+    emit({record_kind::whole, id, size_bytes, 0, size_bytes, size_bytes});
+}
+
 void recorder::name(allocation_id id, const segment_place& place) {
     constexpr std::uint32_t size = segment_place::stride;
     std::array<std::byte, size> slot{};
@@ -66,8 +72,9 @@ void recorder::name(allocation_id id, const segment_place& place) {
 }
 
 void recorder::restate(const piece_table::piece& range) {
-    const segment_ref* content = segments_.find(range.id);
-    content != nullptr ? name(range.id, (*content)->place) : state(range, pieces_.size_bytes(range.id), nullptr);
+    if (const segment_ref* content = segments_.find(range.id)) return name(range.id, (*content)->place);
+    const std::uint32_t size = pieces_.size_bytes(range.id);
+    range.bytes == size ? state_whole(range.id, size) : state(range, size, nullptr);
 }
 
 /// Spliced bytes depend on an old extent, which then costs more to clean than it frees. So a large insertion is stated
@@ -107,7 +114,7 @@ void recorder::add(const change_set& changes, std::span<const named_segment> nam
         }
         const std::uint32_t size = source_.size_bytes(id);
         assert(size > 0);
-        state({id, 0, size}, size, nullptr);
+        state_whole(id, size);
     }
     const std::byte* inserted = changes.inserted.data();
     for (const edit& change : changes.edits) {

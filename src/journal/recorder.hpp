@@ -24,6 +24,7 @@ public:
 private:
     void note(const record& change);
     void state(const piece_table::piece& range, std::uint32_t size_bytes, const std::byte* bytes);
+    void state_whole(allocation_id id, std::uint32_t size_bytes);
     void add_edit(const edit& change, const std::byte* inserted);
     [[nodiscard]] bool deserves_own_piece(const edit& change) const noexcept;
     /// Logs `change` as one record or several. Without `inserted`, its bytes come from the source.

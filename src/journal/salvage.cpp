@@ -1,10 +1,10 @@
 #include "journal/salvage.hpp"
 
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
+#include "core/formatted.hpp"
 #include "io/environment.hpp"
 #include "journal/assembler.hpp"
 #include "journal/replay.hpp"
@@ -137,7 +137,7 @@ private:
             if (lives_[change.id].sized_era != era()) return;
             // The size is certain, so this record is itself damage.
             left_.losses.push_back(
-                fmt::format("a record reaches outside allocation {}", static_cast<std::uint32_t>(change.id)));
+                formatted("a record reaches outside allocation {}", static_cast<std::uint32_t>(change.id)));
             return;
         }
         life& known = lives_[change.id];

@@ -1,9 +1,9 @@
 #include "journal/stretches.hpp"
 
-#include <fmt/format.h>
 
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "journal/record.hpp"
 #include "log/scavenger.hpp"
 
@@ -26,7 +26,7 @@ public:
         for (auto payload = found.payload(); !payload.empty(); may_go_on = false) {
             const std::byte* const start = payload.data();
             if (!decode_record(payload, change)) {
-                return on_loss(fmt::format("the frame at offset {} holds an impossible record", found.offset));
+                return on_loss(formatted("the frame at offset {} holds an impossible record", found.offset));
             }
             const bool is_splice = change.kind == record_kind::splice;
             if (may_go_on && is_splice && change.removed_bytes == 0) continue;

@@ -42,7 +42,7 @@ space_plan journal_writer::plan(std::uint64_t payload_bytes, reserve_access acce
 }
 
 /// `added` and `removed` start with what it does to segments.
-inline space_plan journal_writer::plan_for(const change_set& changes, std::uint64_t added,
+[[gnu::always_inline]] inline space_plan journal_writer::plan_for(const change_set& changes, std::uint64_t added,
                                            std::uint64_t removed) const noexcept {
     space_plan needs =
         plan(changes.inserted.size() + changes.edits.size() * max_record_head_bytes, reserve_access::none);
@@ -75,7 +75,7 @@ inline space_plan journal_writer::plan_for(const change_set& changes, std::uint6
 }
 
 template <class Fill>
-void journal_writer::append(const space_plan& needs, bool synced, Fill&& fill) {
+[[gnu::always_inline]] inline void journal_writer::append(const space_plan& needs, bool synced, Fill&& fill) {
     recorder records(log_, pieces_, source_, segments_.named(), environment_.piece_bytes);
     try {
         log_.begin(needs);
@@ -128,7 +128,7 @@ void journal_writer::repair_pieces() {
 }
 
 void journal_writer::commit(const change_set& changes, bool leaves_sync) {
-    repair_pieces();
+    if (!pieces_sound_) repair_pieces();
     const std::uint64_t position = log_.position(), live_bytes = pieces_.live_bytes();
     const bool synced = durability_ == durability::power && !leaves_sync;
     if ((!changes.created.empty() || !changes.freed.empty()) &&

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <new>
+#include <span>
 #include <tenure/json/text.hpp>
 #include <vector>
 
@@ -20,7 +21,7 @@ namespace ondemand = simdjson::ondemand;
 
 std::string_view token_of(ondemand::value& item) {
     const std::string_view token = item.raw_json_token();
-    return token.substr(0, token.find_last_not_of(white_space) + 1);
+    return token.back() > ' ' ? token : token.substr(0, token.find_last_not_of(white_space) + 1);
 }
 
 /// The code unit of the `\uXXXX` that `text` starts with, or 0.
@@ -54,8 +55,9 @@ bool is_below_one(std::string_view number) {
 class parser {
 public:
     parser(std::string_view text, const tenure::json::parse_options& settings)
-        : settings_(settings), wrapped_(text.size() + 3), text_(text) {
+        : settings_(settings), wrapped_(text.size() + 3) {
         if (wrapped_.data() == nullptr) throw std::bad_alloc();
+        text_ = {wrapped_.data() + 1, text.size()};
         wrapped_.data()[0] = '[';
         text.copy(wrapped_.data() + 1, text.size());
         std::string_view(" ]").copy(wrapped_.data() + 1 + text.size(), 2);
@@ -72,15 +74,9 @@ public:
         ondemand::value first = (*top).value();
         const std::string_view token = token_of(first);
 
-        value root;
-        read(first, root);
-        while (!open_.empty()) {
-            if (open_.back().target->is_array()) {
-                next_element();
-            } else {
-                next_member();
-            }
-        }
+        read(first);
+        while (!open_.empty()) open_.back().is_array ? next_element() : next_member();
+        value root = std::move(read_.front());
         const std::size_t end = root.is_array() || root.is_object() ? ahead() : start + token.size();
         const std::size_t extra = text_.find_first_not_of(white_space, end);
         if (extra != std::string_view::npos) {
@@ -93,9 +89,10 @@ public:
     }
 
 private:
-    /// An array or object that is being read. Its parent does not grow meanwhile, so `target` stays valid.
+    /// An array or object that is being read. It is made once it ends, with no room to spare.
     struct container {
-        value* target;
+        bool is_array;
+        std::size_t first_read;  ///< Its elements, or its keys and values in turn, begin there in `read_`.
         ondemand::array_iterator element{};
         ondemand::object_iterator member{};
         bool started = false;
@@ -107,9 +104,7 @@ private:
         if (!(array.element != ondemand::array_iterator())) return close();
         ondemand::value item;
         if ((*array.element).get(item)) fail_here("expected , or ]");
-        value::array& elements = array.target->as_array();
-        elements.push_back(value());
-        read(item, elements.back());
+        read(item);
     }
 
     void next_member() {
@@ -123,45 +118,55 @@ private:
             if (offset < key_offset) fail(offset, "expected , or }");
             fail(offset, offset == key_offset ? "expected a key in double quotes" : "expected : after the key");
         }
-        const std::size_t colon_offset = text_.rfind(':', offset_of(member.value().raw_json_token().data()) - 1);
-        const std::string_view key = unescape(key_offset, colon_offset - key_offset);
-        read(member.value(), object.target->as_object()[string(key)]);
+        const std::size_t value_offset = offset_of(member.value().raw_json_token().data());
+        read_.emplace_back(unescape(key_offset, std::min(value_offset, text_.size()) - key_offset));
+        read(member.value());
     }
 
     void close() {
         // The bracket that was just read may be the one added after the text.
         if (document_.current_location().error() != simdjson::SUCCESS) fail(text_.size(), "expected , or ]");
+        const std::span<value> parts = std::span(read_).subspan(open_.back().first_read);
+        value whole = open_.back().is_array ? value(array_of(parts)) : value(object_of(parts));
+        read_.resize(open_.back().first_read);
+        read_.push_back(std::move(whole));
         open_.pop_back();
     }
 
-    void read(ondemand::value& item, value& target) {
+    static value::array array_of(std::span<value> elements) {
+        return {std::make_move_iterator(elements.begin()), std::make_move_iterator(elements.end())};
+    }
+
+    static value::object object_of(std::span<value> parts) {
+        value::object members;
+        members.reserve(parts.size() / 2);
+        for (std::size_t at = 0; at != parts.size(); at += 2)
+            members.insert_or_assign(parts[at].as_string(), std::move(parts[at + 1]));
+        return members;
+    }
+
+    void read(ondemand::value& item) {
         const std::string_view token = token_of(item);
         const std::size_t offset = offset_of(token.data());
         if (offset >= text_.size()) fail(offset, "expected a value");
         switch (token.front()) {
-            case '[':
-                target = value::array();
-                open(target, offset).element = item.get_array().begin().value();
-                break;
-            case '{':
-                target = value::object();
-                open(target, offset).member = item.get_object().begin().value();
-                break;
+            case '[': open(true, offset).element = item.get_array().begin().value(); break;
+            case '{': open(false, offset).member = item.get_object().begin().value(); break;
             case '"':
                 // Taken, because the iterators would step over a string and a colon after it as one.
                 item.get_raw_json_string().value();
-                target = read_string(offset, token);
+                read_.push_back(read_string(offset, token));
                 break;
-            default: target = read_word(item, offset, token);
+            default: read_.push_back(read_word(item, offset, token));
         }
     }
 
-    container& open(value& target, std::size_t offset) {
+    container& open(bool is_array, std::size_t offset) {
         if (open_.size() >= settings_.max_depth) {
             fail_at(text_, offset, fmt::format("the nesting is past the limit of {} levels", settings_.max_depth),
                     errc::limit);
         }
-        return open_.emplace_back(container{&target});
+        return open_.emplace_back(container{is_array, read_.size()});
     }
 
     value read_string(std::size_t offset, std::string_view token) {
@@ -260,6 +265,7 @@ private:
     ondemand::parser simdjson_;
     ondemand::document document_;
     std::vector<container> open_;
+    std::vector<value> read_;
     std::string escaped_;
     std::vector<std::uint8_t> unescaped_;
 };
@@ -269,4 +275,10 @@ private:
 
 tenure::value tenure::json::parse(std::string_view text, const parse_options& settings) {
     return detail::json::parser(detail::json::utf8_body(text), settings).parse();
+}
+
+tenure::value tenure::json::parse_and_free(std::string text, const parse_options& settings) {
+    detail::json::parser reading(detail::json::utf8_body(text), settings);
+    std::string().swap(text);
+    return reading.parse();
 }

@@ -26,6 +26,8 @@ inline constexpr std::size_t frame_head_bytes = 4;
 inline constexpr std::size_t frame_checksum_bytes = 8;
 inline constexpr std::size_t frame_overhead_bytes = frame_head_bytes + frame_checksum_bytes;
 inline constexpr std::size_t max_payload_bytes = 64 << 10;
+/// With the zeros that follow it.
+inline constexpr std::size_t max_staged_frame_bytes = max_payload_bytes + frame_overhead_bytes + frame_head_bytes;
 inline constexpr std::size_t extent_payload_bytes = 24;
 inline constexpr std::size_t link_payload_bytes = 8;
 inline constexpr std::size_t salt_frame_bytes = frame_overhead_bytes + 8;

@@ -1,6 +1,5 @@
 #include "log/header.hpp"
 
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -8,6 +7,7 @@
 #include <tenure/core/error.hpp>
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "log/checksum.hpp"
 
 namespace tenure::detail {
@@ -56,7 +56,7 @@ struct raw_header {
 
 [[noreturn]] void refuse_version(const disk_file& disk, std::uint32_t version) {
     throw error(errc::newer_format, disk.name(),
-                fmt::format("the file has format version {}, and this Tenure reads up to {}", version, format_version));
+                formatted("the file has format version {}, and this Tenure reads up to {}", version, format_version));
 }
 
 header decode(const disk_file& disk, const raw_header& raw, std::uint64_t offset) {
@@ -64,7 +64,7 @@ header decode(const disk_file& disk, const raw_header& raw, std::uint64_t offset
     const auto required = raw.at<std::uint32_t>(required_features_at);
     if ((required & ~segments_feature) != 0) {
         throw error(errc::newer_format, disk.name(),
-                    fmt::format("the file needs features ({:#x}) of a newer Tenure", required & ~segments_feature));
+                    formatted("the file needs features ({:#x}) of a newer Tenure", required & ~segments_feature));
     }
     const header fields{raw.at<std::uint32_t>(ignorable_features_at),
                         raw.at<std::uint32_t>(alignment_at),
@@ -79,7 +79,7 @@ header decode(const disk_file& disk, const raw_header& raw, std::uint64_t offset
         fields.synced_position == 0 ? fields.start == extent_start{} : fields.start.position < fields.synced_position;
     if (raw.version() == 0 || !aligned || !ordered || fields.start.offset < first_extent_offset ||
         std::max({fields.start.offset, fields.synced_position, fields.generation}) >= max_position) {
-        throw error(errc::corrupt, disk.name(), fmt::format("the header at offset {} contradicts itself", offset));
+        throw error(errc::corrupt, disk.name(), formatted("the header at offset {} contradicts itself", offset));
     }
     return fields;
 }

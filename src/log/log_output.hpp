@@ -28,6 +28,12 @@ struct log_output {
         written_bytes += bytes.size();
     }
 
+    /// With the zeros that follow them in memory, which do not count.
+    void write_frames(std::uint64_t offset, std::span<const std::byte> frames) {
+        write(offset, {frames.data(), frames.size() + frame_head_bytes});
+        written_bytes -= frame_head_bytes;
+    }
+
     void write_zeros(file_range range) {
         static std::array<std::byte, max_payload_bytes> zeros;
         for (std::uint64_t at = range.offset; at < range.end(); at += zeros.size()) {

@@ -1,11 +1,11 @@
 #include "log/log_reader.hpp"
 
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <tenure/core/error.hpp>
 
 #include <utility>
+#include "core/formatted.hpp"
 #include "log/segment_sources.hpp"
 
 namespace tenure::detail {
@@ -122,7 +122,7 @@ void require_separate_extents(std::string_view file_name, const recovered_log& l
         std::ranges::adjacent_find(ranges, [](auto low, auto high) { return low.second > high.first; });
     if (overlap != ranges.end()) {
         throw error(errc::corrupt, file_name,
-                    fmt::format("the extent {}at offset {} runs into another", segments.empty() ? "" : "or segment ",
+                    formatted("the extent {}at offset {} runs into another", segments.empty() ? "" : "or segment ",
                                 overlap->first));
     }
 }
@@ -131,9 +131,9 @@ void log_reader::report_break() const {
     const std::uint64_t offset = frames_->cursor().offset;
     const bool cut = offset + std::max(frame_overhead_bytes, frame_reader(*frames_).claimed_bytes()) >= log_.file_bytes;
     throw error(errc::corrupt, disk_.name(),
-                cut ? fmt::format("the log is damaged or cut short at offset {}: the file has only {} bytes", offset,
+                cut ? formatted("the log is damaged or cut short at offset {}: the file has only {} bytes", offset,
                                   log_.file_bytes)
-                    : fmt::format("the log is damaged at offset {}", offset));
+                    : formatted("the log is damaged at offset {}", offset));
 }
 
 }  // namespace tenure::detail

@@ -24,7 +24,9 @@ std::uint64_t ideal_file_bytes(const space_plan& plan, std::uint64_t segment_byt
 
 log_space::log_space(extent_pool& pool, segment_space& segments, log_output& output, const log_end& end,
                      const environment& setting, durability level)
-    : pool_(pool), segments_(segments), output_(output), end_(end), environment_(setting), durability_(level) {}
+    : pool_(pool), segments_(segments), output_(output), end_(end), environment_(setting), durability_(level),
+      most_reserved_bytes_(first_extent_offset + 2 * pool.align(setting.max_extent_bytes) + 2 * pool.align(1) +
+                           folding_reserve_bytes(max_position, setting)) {}
 
 std::uint64_t log_space::extent_bytes() const noexcept {
     return pool_.align(unaligned_extent_bytes(plan_, environment_));
@@ -132,7 +134,7 @@ file_range log_space::claim_range() {
     if (!packing && releasable_bytes() >= environment_.backlog_bytes / 3) syncer_.request();
     // Were it to use free space past the kept size, a writer that outruns its syncs would never let the file shrink.
     const auto low = packing ? take_after_rounds(1, below(ceiling_, 1))
-                             : take_after_rounds(backlog_bytes(), below(kept_file_bytes(), least));
+                             : take_after_rounds(patience_bytes(), below(kept_file_bytes(), least));
     if (low) return *low;
     for (;;) {
         if (const auto range = pool_.take(packing ? extent_bytes() : wanted, {}, least)) return *range;
@@ -148,7 +150,7 @@ std::uint64_t log_space::claim_segment(std::uint32_t size_bytes, std::uint64_t f
     // A round must not cut off what we are about to use.
     syncer_.keep_file_bytes(std::max(kept_file_bytes(), floor == 0 ? 0 : max_position) + size_bytes);
     if (segments_.waiting_bytes() >= backlog_bytes() / 3) syncer_.request();
-    std::optional<std::uint64_t> found = take_after_rounds(floor == 0 ? backlog_bytes() : max_position, take);
+    std::optional<std::uint64_t> found = take_after_rounds(floor == 0 ? patience_bytes() : max_position, take);
     for (; !found; found = take()) {
         if (grow(std::max<std::uint64_t>(size_bytes, window_bytes()), false)) continue;
         if (found = take_after_rounds(1, take); found) break;

@@ -43,10 +43,15 @@ public:
 
     /// Grows the file for a commit, or throws `errc::disk_full` if the commit may not use the reserve.
     void admit(const space_plan& plan) {
-        plan_ = plan;
-        if (needed_file_bytes() > pool_.file_bytes()) [[unlikely]] {
-            secure_space();
-        }
+        // One by one: a wider copy of what was just written stalls the processor.
+        plan_.payload_bytes = plan.payload_bytes;
+        plan_.access = plan.access;
+        plan_.live_bytes = plan.live_bytes;
+        plan_.reserve_bytes = plan.reserve_bytes;
+        // Mostly the file has room for the largest reserve that there can be.
+        const std::uint64_t most_bytes = used_bytes() + segments_.taken_bytes() + most_reserved_bytes_ +
+                                         2 * (largest_extent_bytes_ + plan.payload_bytes + plan.reserve_bytes);
+        if (most_bytes > pool_.file_bytes() && needed_file_bytes() > pool_.file_bytes()) secure_space();
     }
     /// Reserves what a sparse copy of the file lacks, which would otherwise be missing when the disk fills.
     void fill_holes();
@@ -114,6 +119,10 @@ public:
 private:
     [[nodiscard]] std::uint64_t window_bytes() const noexcept;
     [[nodiscard]] std::uint64_t backlog_bytes() const noexcept;
+    /// How much space must await a sync before waiting for that is better than growing.
+    [[nodiscard]] std::uint64_t patience_bytes() const noexcept {
+        return environment_.waits_for_disk ? backlog_bytes() : max_position;
+    }
     [[nodiscard]] std::uint64_t extent_reserve_bytes() const noexcept;
     [[nodiscard]] std::uint64_t needed_file_bytes() const noexcept;
     [[nodiscard]] std::uint64_t kept_file_bytes() const noexcept;
@@ -144,6 +153,7 @@ private:
     std::uint64_t ceiling_ = max_position;
     std::uint64_t closed_extent_bytes_ = pool_.measure_closed().bytes;
     std::uint64_t largest_extent_bytes_ = pool_.measure_closed().largest_bytes;
+    const std::uint64_t most_reserved_bytes_;  ///< With the header, and without twice the largest extent.
     std::uint64_t zeroed_end_ = 0;
     std::uint64_t reclaimed_position_ = 0;
 };

@@ -7,9 +7,6 @@
 namespace tenure::detail {
 namespace {
 
-constexpr std::size_t staging_bytes = max_payload_bytes + frame_overhead_bytes + frame_head_bytes;
-/// From this size on, one system call is cheaper than the page faults of a mapping.
-constexpr std::uint64_t large_commit_bytes = 32 << 10;
 
 found_header establish_header(disk_file& disk, const recovered_log& log, const environment& setting) {
     if (log.head && log.head->newest.generation != 0) return *log.head;
@@ -34,8 +31,8 @@ log_writer::log_writer(disk_file& disk, const recovered_log& log, segment_regist
       head_(establish_header(disk, log, setting)),
       pool_(disk, log, header_.alignment_bytes, header_.has_segments ? segments.known_from() : 0),
       segments_(disk, pool_, segments, log.end.position),
-      syncer_(disk, pool_, head_, log.end.position),
-      staging_(std::make_unique_for_overwrite<std::byte[]>(staging_bytes)),
+      syncer_(disk, pool_, head_, log.end.position, setting.waits_for_disk),
+      staging_(std::make_unique_for_overwrite<std::byte[]>(max_staged_frame_bytes)),
       run_salt_(setting.files->random()) {
     now_.cursor = log.end;
     if (!log.extents.empty()) {
@@ -69,7 +66,7 @@ void log_writer::rewrite_unsynced(const recovered_log& log) {
     for (frame found; frames.cursor().position < log.end.position;) {
         if (!frames.next(found)) report_change(disk_);
         if (frames.cursor().position > header_.synced_position) rewrite_segments(found);
-        if (found.offset != pending.end() || pending.bytes + found.bytes.size() > staging_bytes) {
+        if (found.offset != pending.end() || pending.bytes + found.bytes.size() > max_staged_frame_bytes) {
             flush();
             pending = {found.offset, 0};
         }
@@ -92,43 +89,42 @@ void log_writer::rewrite_segments(const frame& found) {
 
 void log_writer::erase_head_at_end() { output_.write(now_.cursor.offset, std::array<std::byte, salt_frame_bytes>{}); }
 
-void log_writer::begin(const space_plan& plan) {
-    output_.partly_written = false;
-    space_.admit(plan);
-    if (!salted_) [[unlikely]] {
-        space_.fill_holes();
-        if (position() == 0) append_numbers(frame_kind::extent, {header_.salt, 0, 0});
-        // Were our first frames the same as some that a crash lost, those that followed them would come back to life.
-        append_numbers(frame_kind::salt, {++run_salt_});
-        salted_ = true;
-    }
-    if (now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes > extent_end_) [[unlikely]] {
-        next_extent();
-    }
-    open_frame();
+void log_writer::add_salt() {
+    space_.fill_holes();
+    if (position() == 0) append_numbers(frame_kind::extent, {header_.salt, 0, 0});
+    // Were our first frames the same as some that a crash lost, those that followed them would come back to life.
+    append_numbers(frame_kind::salt, {++run_salt_});
+    salted_ = true;
 }
 
-void log_writer::open_frame() noexcept {
-    const bool in_place = mapped_ != nullptr && space_.planned_bytes() < large_commit_bytes;
-    frame_ = in_place ? mapped_ + (now_.cursor.offset - window_.offset) : staging_.get();
-    payload_end_ = frame_ + frame_head_bytes;
-    const std::uint64_t taken = now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes;
-    payload_limit_ =
-        payload_end_ + std::min<std::uint64_t>(extent_end_ - std::min(extent_end_, taken), space_.frame_bytes());
+void log_writer::start_writing_behind() {
+    if (!environment_.background_turn) behind_ = write_behind::start(output_);
+    if (behind_) stage_ = behind_->room();
 }
 
-void log_writer::close_frame(frame_kind kind) {
+void log_writer::stop_writing_behind() noexcept {
+    behind_.reset();
+    stage_ = staging_.get();
+}
+
+void log_writer::write_staged(std::uint64_t offset, std::size_t frame_bytes, frame_kind kind) {
+    if (!behind_) return output_.write_frames(offset, {frame_, frame_bytes});
+    behind_->add(offset, frame_bytes, kind == frame_kind::link);
+    stage_ = behind_->room();
+    if (kind != frame_kind::commit) return;
+    // Without this, a commit would return before the file has it.
+    behind_->drain();
+    stop_writing_behind();
+}
+
+[[gnu::always_inline]] inline void log_writer::close_frame(frame_kind kind) {
     const std::uint64_t offset = now_.cursor.offset;
     const auto payload_bytes = static_cast<std::size_t>(payload_end_ - frame_) - frame_head_bytes;
     // These zeros let recovery tell the clean end of the log from a torn frame, whatever the space held before.
     store_little(payload_end_ + frame_checksum_bytes, std::uint32_t{0});
     now_.cursor.seal(frame_, kind, payload_bytes, header_.salt);
-    if (frame_ != staging_.get()) {
-        output_.written_bytes += payload_bytes + frame_overhead_bytes;
-    } else {
-        output_.write(offset, {frame_, payload_bytes + frame_overhead_bytes + frame_head_bytes});
-        output_.written_bytes -= frame_head_bytes;
-    }
+    if (frame_ == stage_) return write_staged(offset, payload_bytes + frame_overhead_bytes, kind);
+    output_.written_bytes += payload_bytes + frame_overhead_bytes;
 }
 
 void log_writer::append_numbers(frame_kind kind, std::initializer_list<std::uint64_t> numbers) {
@@ -160,6 +156,10 @@ void log_writer::next_frame(std::size_t min_bytes, frame_kind closed_as) {
 void log_writer::next_extent() {
     const std::uint64_t end = std::min(pool_.align(now_.cursor.offset + extent_closing_bytes), extent_end_);
     const bool stays = end < window_.end();
+    if (behind_ && !stays) {
+        behind_->drain();
+        stage_ = behind_->room();
+    }
     const file_range window = stays ? window_ : space_.claim_window();
     offer_background_turn();
     const std::uint64_t offset = stays ? end : window.offset;
@@ -206,6 +206,7 @@ void log_writer::commit(bool synced) {
 }
 
 void log_writer::abandon() noexcept {
+    stop_writing_behind();
     if (position() == committed_.cursor.position) return;
     const bool may_count = output_.partly_written;
     if (now_.extent_number != committed_.extent_number) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "log/log_space.hpp"
+#include "log/write_behind.hpp"
 
 namespace tenure::detail {
 
@@ -20,7 +21,14 @@ public:
     ~log_writer();
 
     /// After this, and until `commit` returns, whatever throws must be followed by `abandon`.
-    void begin(const space_plan& plan);
+    void begin(const space_plan& plan) {
+        output_.partly_written = false;
+        space_.admit(plan);
+        if (!salted_) add_salt();
+        if (plan.payload_bytes >= environment_.shared_work_bytes) start_writing_behind();
+        if (now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes > extent_end_) next_extent();
+        open_frame();
+    }
     /// Where the next payload bytes go: at least `min_bytes`, which is at most 20 more than `unbroken_bytes()`.
     std::span<std::byte> room(std::size_t min_bytes) {
         if (static_cast<std::size_t>(payload_limit_ - payload_end_) < min_bytes) [[unlikely]] {
@@ -58,6 +66,9 @@ public:
     [[nodiscard]] syncer& syncing() noexcept { return syncer_; }
 
 private:
+    /// From this size on, one system call is cheaper than the page faults of a mapping.
+    static constexpr std::uint64_t large_commit_bytes = 32 << 10;
+
     void rewrite_unsynced(const recovered_log& log);
     void rewrite_segments(const frame& found);
     void erase_head_at_end();
@@ -70,8 +81,20 @@ private:
         }
     }
 
-    void open_frame() noexcept;
+    void add_salt();
+    void open_frame() noexcept {
+        const bool in_place = mapped_ != nullptr && space_.planned_bytes() < large_commit_bytes && !behind_;
+        frame_ = in_place ? mapped_ + (now_.cursor.offset - window_.offset) : stage_;
+        __builtin_prefetch(frame_ + 512, 1);
+        payload_end_ = frame_ + frame_head_bytes;
+        const std::uint64_t taken = now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes;
+        payload_limit_ =
+            payload_end_ + std::min<std::uint64_t>(extent_end_ - std::min(extent_end_, taken), space_.frame_bytes());
+    }
     void close_frame(frame_kind kind);
+    void write_staged(std::uint64_t offset, std::size_t frame_bytes, frame_kind kind);
+    void start_writing_behind();
+    void stop_writing_behind() noexcept;
     void next_frame(std::size_t min_bytes, frame_kind closed_as = frame_kind::part);
     void append_numbers(frame_kind kind, std::initializer_list<std::uint64_t> numbers);
     void next_extent();
@@ -94,6 +117,8 @@ private:
     file_range window_;
     std::byte* mapped_ = nullptr;
     std::unique_ptr<std::byte[]> staging_;  ///< For a frame that goes out by `write`.
+    std::unique_ptr<write_behind> behind_;  ///< During a large commit. It then has the room for such a frame.
+    std::byte* stage_ = staging_.get();
 
     std::byte* frame_ = nullptr;
     std::byte* payload_end_ = nullptr;

@@ -1,6 +1,5 @@
 #include "log/scavenger.hpp"
 
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
@@ -8,6 +7,7 @@
 #include <tenure/core/bytes.hpp>
 #include <tenure/core/error.hpp>
 
+#include "core/formatted.hpp"
 #include "log/log_reader.hpp"
 
 namespace tenure::detail {
@@ -68,10 +68,10 @@ public:
             resume_after(lost, frames);
             pass_spares_before(frames ? frames->cursor().position : fields_.synced_position);
             if (!frames) {
-                finds_.on_loss(fmt::format("the log is lost from offset {} on", lost.offset));
+                finds_.on_loss(formatted("the log is lost from offset {} on", lost.offset));
                 return pass_spares_before(max_position);
             }
-            finds_.on_loss(fmt::format("{} bytes of the log are lost at offset {}",
+            finds_.on_loss(formatted("{} bytes of the log are lost at offset {}",
                                        frames->cursor().position - lost.position, lost.offset));
         }
     }

@@ -1,9 +1,9 @@
 #include "log/segment_sources.hpp"
 
-#include <fmt/format.h>
 
 #include <tenure/core/error.hpp>
 
+#include "core/formatted.hpp"
 #include "log/checksum.hpp"
 #include "log/header.hpp"
 
@@ -48,7 +48,7 @@ std::string_view file_segments::read(const segment_place& place, std::string& ro
     if (!disk_) throw error(errc::closed, name_, "the file is closed, and this value was left on its disk");
     if (read_segment(*disk_, place, room)) return room;
     throw error(errc::corrupt, name_,
-                fmt::format("the segment of {} bytes at offset {} is damaged", place.size_bytes, place.offset));
+                formatted("the segment of {} bytes at offset {} is damaged", place.size_bytes, place.offset));
 }
 
 void file_segments::close() noexcept {

@@ -1,10 +1,11 @@
 #include "log/segment_space.hpp"
 
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <tenure/core/error.hpp>
+
+#include "core/formatted.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -32,7 +33,7 @@ segment_space::segment_space(disk_file& disk, extent_pool& pool, segment_registe
     segments.named().for_each([&](allocation_id /*id*/, const segment_ref& content) {
         if (claim(content->place)) return;
         throw error(errc::corrupt, disk.name(),
-                    fmt::format("the segment at offset {} lies beyond the file's end, or runs into something else",
+                    formatted("the segment at offset {} lies beyond the file's end, or runs into something else",
                                 content->place.offset));
     });
     // In another's turn, some have made way for later ones.

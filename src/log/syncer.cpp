@@ -8,9 +8,10 @@
 
 namespace tenure::detail {
 
-syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position)
+syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position, bool may_delay_commits)
     : disk_(disk),
       pool_(pool),
+      may_delay_commits_(may_delay_commits),
       committed_(committed_position),
       round_start_(head.newest.start),
       round_position_(head.newest.synced_position),
@@ -165,6 +166,8 @@ void syncer::do_phase() {
             settled_position_ = round_position_;
             ++rounds_ended_;
             pool_.release_before(round_start_.position);
+            // A store to a new page of the mapping waits for a truncation, and that may wait for the disk.
+            if (!may_delay_commits_ && round_position_ != committed_position()) return;
             return pool_.trim(keep_bytes_.load(std::memory_order_relaxed));
     }
 }

@@ -19,7 +19,8 @@ namespace tenure::detail {
 /// sync after the open one was written, so no power cut can tear both.
 class syncer {
 public:
-    syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position);
+    /// Unless it `may_delay_commits`, only a round during which there was none shrinks the file.
+    syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position, bool may_delay_commits);
     /// A round that is running uses `job_`, so it must end before that begins to.
     ~syncer() {
         if (job_) job_->cancel();
@@ -93,6 +94,7 @@ private:
 
     disk_file& disk_;
     extent_pool& pool_;
+    const bool may_delay_commits_;
     std::atomic<std::uint64_t> committed_;
     std::atomic<std::uint64_t> keep_bytes_{max_position};
     std::atomic<std::uint64_t> written_bytes_{0};

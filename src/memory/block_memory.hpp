@@ -44,9 +44,24 @@ struct tombstone {
 
 /// Frees a block whose elements are gone.
 void free_block(block* elements, const layout& memory) noexcept;
-/// Gives memory back to the allocator, past any sink.
-void deallocate(void* memory, std::size_t alignment) noexcept;
+/// Gives memory back to the allocator, past any sink. It takes what `allocate` was given.
+void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept;
 void* allocate(std::size_t bytes, std::size_t alignment);
+
+/// Of a block with room for so many elements. The last byte is a string's terminator.
+constexpr std::uint64_t block_bytes(const layout& memory, std::size_t capacity) noexcept {
+    return memory.header_bytes + std::uint64_t{capacity} * memory.element.size_bytes + 1;
+}
+/// From this size on, memory comes from `malloc`, since `realloc` can then resize it without a copy.
+inline constexpr std::size_t large_block_bytes = std::size_t{1} << 20;
+/// Gives a block of plain bytes room for exactly `capacity`, and keeps those that fit.
+void resize_bytes(unique_bytes& bytes, std::uint32_t capacity);
+/// Gives a block more room, with its elements at the same `front`. False if that would take a copy.
+[[nodiscard]] bool extend_block(block*& elements, const layout& memory, std::size_t capacity);
+/// Whether `block_over` can make this block of so many bytes without a copy.
+[[nodiscard]] bool can_lie_over(std::uint32_t bytes, const layout& memory, std::size_t capacity) noexcept;
+/// Makes an empty block in the memory of some bytes, and leaves those at the very end of its room, which holds them.
+[[nodiscard]] block* block_over(unique_bytes& bytes, const layout& memory, std::size_t capacity);
 
 /// Prints "tenure: PROBLEM of TYPE" and aborts.
 [[noreturn]] void stop_program(const char* problem, const char* type_name) noexcept;

@@ -32,6 +32,8 @@ void spread(block* to, block* from, const layout& memory, std::size_t front, std
 
 void move_to_new_block(block*& elements, const layout& memory, std::size_t capacity, std::size_t front,
                        std::size_t index, std::size_t gap) {
+    if (elements != nullptr && extend_block(elements, memory, capacity))
+        return spread(elements, elements, memory, front, index, gap);
     block* fresh = allocate_block(memory, capacity);
     if (elements == nullptr) {
         spread(fresh, fresh, memory, front, index, gap);
@@ -51,6 +53,20 @@ bool moves_front(const layout& memory, std::size_t before, std::size_t after) no
 // Appending wants all spare room at the back; what moves the front wants some on either side.
 std::size_t front_for(const layout& memory, std::size_t spare, std::size_t index, std::size_t count) noexcept {
     return index < count && (index == 0 || memory.moves_shorter_side) ? spare / 2 : 0;
+}
+
+/// It has room for `count` more elements at `index`, of which `opened` are counted in.
+void move_to_larger_block(block*& elements, const layout& memory, std::size_t index, std::size_t count,
+                          std::size_t opened) {
+    const std::size_t present = elements == nullptr ? 0 : elements->count;
+    if (count > max_allocation_bytes - present) {
+        throw std::length_error("tenure: more elements than one container can hold");
+    }
+    const std::size_t needed = present + count;
+    const auto doubled = static_cast<std::size_t>(std::min<std::uint64_t>(2ULL * present, max_allocation_bytes));
+    // Never less than before: a rollback or an undo counts on the room that the block once had.
+    const std::size_t capacity = std::max({needed, doubled, std::size_t{elements == nullptr ? 0 : elements->capacity}});
+    move_to_new_block(elements, memory, capacity, front_for(memory, capacity - needed, index, present), index, opened);
 }
 
 }  // namespace
@@ -96,19 +112,15 @@ bool gap_fits(const block* elements, const layout& memory, std::size_t index, st
     return has_room || spare >= present / 4;
 }
 
+void reserve_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count) {
+    move_to_larger_block(elements, memory, index, count, 0);
+}
+
 std::byte* open_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count) {
-    const std::size_t present = elements == nullptr ? 0 : elements->count;
-    if (count > max_allocation_bytes - present) {
-        throw std::length_error("tenure: more elements than one container can hold");
-    }
-    const std::size_t needed = present + count;
     if (elements != nullptr && gap_fits(elements, memory, index, count)) {
         return open_gap_in_place(elements, memory, index, count);
     }
-    const auto doubled = static_cast<std::size_t>(std::min<std::uint64_t>(2ULL * present, max_allocation_bytes));
-    // Never less than before: a rollback or an undo counts on the room that the block once had.
-    const std::size_t capacity = std::max({needed, doubled, std::size_t{elements == nullptr ? 0 : elements->capacity}});
-    move_to_new_block(elements, memory, capacity, front_for(memory, capacity - needed, index, present), index, count);
+    move_to_larger_block(elements, memory, index, count, count);
     return element_at(elements, memory, index);
 }
 

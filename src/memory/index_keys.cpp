@@ -1,8 +1,9 @@
 // The parts of index keys, as bytes and in messages.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <tenure/core/secondary_index.hpp>
+
+#include "core/formatted.hpp"
 
 namespace tenure::detail {
 
@@ -25,9 +26,9 @@ void key_writer::magnitude(std::span<const std::byte> digits, bool is_negative) 
 
 std::string quoted_key(std::string_view text) {
     constexpr std::size_t most_bytes = 200;
-    return fmt::format("{:?}{}", text.substr(0, most_bytes), text.size() > most_bytes ? "..." : "");
+    return formatted("{:?}{}", text.substr(0, most_bytes), text.size() > most_bytes ? "..." : "");
 }
 
-std::string printed_key(double number) { return fmt::to_string(number); }
+std::string printed_key(double number) { return formatted("{}", number); }
 
 }  // namespace tenure::detail

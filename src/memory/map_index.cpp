@@ -1,9 +1,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <memory>
 #include <random>
+#include <span>
 #include <tenure/core/secondary_index.hpp>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace tenure::detail {
 namespace {
 
 constexpr std::size_t max_unindexed_entries = 8;
+constexpr std::size_t copied_at_once = 32;
 
 map_block& header_of(block* map) noexcept { return *static_cast<map_block*>(map); }
 const map_block& header_of(const block* map) noexcept { return *static_cast<const map_block*>(map); }
@@ -32,27 +34,8 @@ std::uint64_t process_seed() {
     return seed;
 }
 
-void place_bucket(std::vector<map_index::bucket>& buckets, map_index::bucket added) noexcept {
-    const std::size_t mask = buckets.size() - 1;
-    std::size_t at = added.hash & mask;
-    while (buckets[at].entry != no_entry) at = (at + 1) & mask;
-    buckets[at] = added;
-}
-
-void remove_bucket(std::vector<map_index::bucket>& buckets, map_index::bucket removed) noexcept {
-    const std::size_t mask = buckets.size() - 1;
-    std::size_t hole = removed.hash & mask;
-    while (buckets[hole].entry != removed.entry) hole = (hole + 1) & mask;
-    for (std::size_t at = (hole + 1) & mask; buckets[at].entry != no_entry; at = (at + 1) & mask) {
-        const bool probes_past_hole = ((at - buckets[at].hash) & mask) >= ((at - hole) & mask);
-        if (probes_past_hole) buckets[std::exchange(hole, at)] = buckets[at];
-    }
-    buckets[hole] = {};
-}
-
-map_index::bucket bucket_for(const map_type& type, block* map, std::uint32_t entry) noexcept {
-    const auto hash = type.hash(entry_at(type, map, entry), header_of(map).index->seed, type.memory->element.context);
-    return {static_cast<std::uint32_t>(hash), entry};
+std::uint64_t hash_of(const map_type& type, block* map, std::uint32_t entry) noexcept {
+    return type.hash(entry_at(type, map, entry), header_of(map).index->seed, type.memory->element.context);
 }
 
 std::uint32_t sorted_neighbour(const map_index& index, std::uint32_t entry, bool after) noexcept {
@@ -134,7 +117,9 @@ void index_entry(const map_type& type, block* map, std::uint32_t entry) noexcept
     if (!live) return;
     index.live.assign(entry, true);
     if (type.hash != nullptr) {
-        place_bucket(index.buckets, bucket_for(type, map, entry));
+        const std::uint64_t hash = hash_of(type, map, entry);
+        index.hashed.insert(hash, entry);
+        if (entry < index.copied) index.successor.insert(hash, entry);
     } else {
         const void* added = entry_at(type, map, entry);
         treap(index).insert(entry, [&](std::uint32_t at) {
@@ -147,16 +132,36 @@ void grow(const map_type& type, map_index& index, std::size_t entries) {
     const std::size_t room = std::max(entries + entries / 8, index.room + index.room / 2);
     index.live.grow(room);
     index.dead.grow(room);
-    if (type.hash == nullptr) {
-        index.nodes.resize(room);
-    } else if (index.buckets.size() / 2 < room) {
-        std::vector<map_index::bucket> larger(std::bit_ceil(2 * room));
-        for (const map_index::bucket moved : index.buckets) {
-            if (moved.entry != no_entry) place_bucket(larger, moved);
-        }
-        index.buckets = std::move(larger);
-    }
+    if (type.hash == nullptr) index.nodes.resize(room);
     index.room = room;
+}
+
+/// Gives the successor the next few entries, whose cache misses overlap. It takes over once it has them all.
+void copy_to_successor(const map_type& type, block* map) noexcept {
+    map_index& index = *header_of(map).index;
+    std::array<std::pair<std::uint64_t, std::uint32_t>, copied_at_once> some;
+    std::size_t count = 0;
+    std::uint32_t next = index.live.next(index.copied);
+    for (; next != no_entry && count != some.size(); next = index.live.next(next + 1)) {
+        some[count] = {hash_of(type, map, next), next};
+        index.successor.prefetch(some[count++].first);
+    }
+    for (const auto& [hash, entry] : std::span(some).first(count)) index.successor.insert(hash, entry);
+    index.copied = next == no_entry ? 0 : next;
+    if (next == no_entry) index.hashed = std::exchange(index.successor, {});
+}
+
+// The table that is full serves for a few more entries, until its successor is ready.
+void outgrow_table(const map_type& type, block* map, std::size_t entries) {
+    map_index& index = *header_of(map).index;
+    if (entries > index.successor.capacity()) {
+        index.successor = hash_table(entries);
+        index.copied = 0;
+    }
+    const std::size_t most = index.hashed.capacity() + 2 * (index.hashed.capacity() / copied_at_once);
+    do {
+        copy_to_successor(type, map);
+    } while (index.copied != 0 && entries > most);
 }
 
 }  // namespace
@@ -165,10 +170,13 @@ void reserve_entries(const map_type& type, block* map, std::size_t entries) {
     map_block& header = header_of(map);
     if (header.index != nullptr) {
         if (entries > header.index->room) grow(type, *header.index, entries);
+        if (type.hash != nullptr && entries > header.index->hashed.capacity()) outgrow_table(type, map, entries);
     } else if (type.hash == nullptr || entries > max_unindexed_entries || type.secondary_count != 0) {
         auto index = std::make_unique<map_index>();
         index->seed = process_seed();
+        entries = std::max<std::size_t>(entries, map->count);
         grow(type, *index, entries);
+        if (type.hash != nullptr) index->hashed = hash_table(entries);
         header.index = index.release();
         for (std::uint32_t entry = 0; entry < map->count; ++entry) index_entry(type, map, entry);
     }
@@ -195,7 +203,9 @@ void detach_entry(const map_type& type, block* map, std::uint32_t entry) noexcep
     if (header.index == nullptr) return;
     header.index->live.assign(entry, false);
     if (type.hash != nullptr) {
-        remove_bucket(header.index->buckets, bucket_for(type, map, entry));
+        const std::uint64_t hash = hash_of(type, map, entry);
+        header.index->hashed.erase(hash, entry);
+        if (entry < header.index->copied) header.index->successor.erase(hash, entry);
     } else {
         treap(*header.index).erase(entry);
     }

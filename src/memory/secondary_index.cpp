@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -7,6 +6,7 @@
 #include <tenure/core/error.hpp>
 #include <tenure/core/secondary_index.hpp>
 
+#include "core/formatted.hpp"
 #include "memory/index_tree.hpp"
 
 namespace tenure::detail {
@@ -206,7 +206,7 @@ private:
         if (file_name == nullptr) return void(state_.has_repeats = true);
         throw error(
             errc::constraint, *file_name,
-            fmt::format("the entries {} and {} both have {} in a unique index", type_.print(entry_at(one), true),
+            formatted("the entries {} and {} both have {} in a unique index", type_.print(entry_at(one), true),
                         type_.print(entry_at(other), true), type_.print(entry_at(one), false)));
     }
 

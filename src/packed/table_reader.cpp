@@ -1,7 +1,7 @@
 // Reading, comparing and building plain tables and segments.
+#include "core/formatted.hpp"
 #include "packed/table_reader.hpp"
 
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <tenure/core/error.hpp>
@@ -42,7 +42,7 @@ private:
 void require_storable_entry(std::string_view key, std::string_view value, std::string_view file_name) {
     if (key.size() > max_key_bytes) {
         throw error(errc::limit, file_name,
-                    fmt::format("a key of {} bytes is past a disk_map's limit of {}", key.size(), max_key_bytes));
+                    formatted("a key of {} bytes is past a disk_map's limit of {}", key.size(), max_key_bytes));
     }
     if (value.size() > max_allocation_bytes - 2 * max_key_bytes)
         throw error(errc::limit, file_name, "a value on disk would be past 4 GiB");

@@ -1,9 +1,9 @@
 #include "survey/disk_survey.hpp"
 
-#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "core/formatted.hpp"
 #include "io/environment.hpp"
 #include "packed/leaf.hpp"
 #include "packed/table_image.hpp"
@@ -44,7 +44,7 @@ public:
             check_leaf(fence, leaf == table.leaves.end() ? nullptr : &leaf->first, own, sound);
         }
         if (claimed != table.size)
-            on_fault_("", fmt::format("the disk_map has a size of {}, but leaves for {} entries", table.size, claimed));
+            on_fault_("", formatted("the disk_map has a size of {}, but leaves for {} entries", table.size, claimed));
     }
 
 private:
@@ -57,7 +57,7 @@ private:
         }
         if (damage) {
             const std::size_t lost = leaf.count - std::min<std::size_t>(leaf.count, loaded->entries.size());
-            on_fault_("", fmt::format("{}; it had {} entries {}", *damage, lost, position()));
+            on_fault_("", formatted("{}; it had {} entries {}", *damage, lost, position()));
         }
 
         std::vector<packed_entry> kept;
@@ -69,7 +69,7 @@ private:
         bool is_whole = !damage && kept.size() == loaded->entries.size();
         if (is_whole && (kept.size() != leaf.count || kept.empty() || !has_true_flags(fence, leaf))) {
             on_fault_("",
-                      fmt::format("the leaf {} does not have the {} entries that it claims", position(), leaf.count));
+                      formatted("the leaf {} does not have the {} entries that it claims", position(), leaf.count));
             is_whole = false;
         }
         if (!kept.empty()) last_key_ = kept.back().key;
@@ -112,7 +112,7 @@ private:
         return key_step(types_, key_, unpacked({key}, format_));
     }
     [[nodiscard]] std::string position() const {
-        return last_key_ ? fmt::format("after the key {}", step_to(*last_key_).substr(1)) : "at the start";
+        return last_key_ ? formatted("after the key {}", step_to(*last_key_).substr(1)) : "at the start";
     }
 
     const schema& types_;

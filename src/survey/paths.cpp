@@ -1,11 +1,11 @@
 #include "survey/paths.hpp"
 
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <tenure/integer.hpp>
 #include <tenure/path_steps.hpp>
 
+#include "core/formatted.hpp"
 #include "schema/layout.hpp"
 
 namespace tenure::detail {
@@ -22,7 +22,7 @@ struct key_speller {
         for (const char letter : letters) {
             const std::size_t named = std::string_view("\"\\\b\f\n\r\t").find(letter);
             quoted += named != std::string_view::npos            ? std::string{'\\', "\"\\bfnrt"[named]}
-                      : static_cast<unsigned char>(letter) < ' ' ? fmt::format("\\u{:04x}", int{letter})
+                      : static_cast<unsigned char>(letter) < ' ' ? formatted("\\u{:04x}", int{letter})
                                                                  : std::string(1, letter);
         }
         return quoted + '"';
@@ -33,7 +33,7 @@ struct key_speller {
         if (std::isnan(number)) return text("NaN", is_nested);
         if (std::isinf(number)) return text(number < 0 ? "-Infinity" : "Infinity", is_nested);
         const std::string digits =
-            type.stride == sizeof(float) ? fmt::to_string(load_little<float>(slot)) : fmt::to_string(number);
+            type.stride == sizeof(float) ? formatted("{}", load_little<float>(slot)) : formatted("{}", number);
         return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
     }
 
@@ -97,7 +97,7 @@ std::string key_token(const schema& types, const allocation_source& source, cons
     const bool is_readable = std::ranges::all_of(
         texts, [&](const owning_pointer& text) { return source.bytes(text.target()).size() - 1 < longest_bytes; });
     if (*entry.bytes != live_entry || !is_readable || types[key].stride > longest_bytes) {
-        return fmt::format("(entry {})", entry.index);
+        return formatted("(entry {})", entry.index);
     }
     return key_speller{types, source}.spell(types[key], entry.bytes + tag_stride, false);
 }

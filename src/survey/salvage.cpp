@@ -1,9 +1,9 @@
 #include "journal/salvage.hpp"
 
-#include <fmt/format.h>
 
 #include <tenure/check.hpp>
 
+#include "core/formatted.hpp"
 #include "journal/image_contents.hpp"
 #include "journal/journal.hpp"
 #include "schema/encoding.hpp"
@@ -40,7 +40,7 @@ schema choose_schema(const remains& left, const schema* given, std::string_view 
         throw error(errc::schema_mismatch, name, "its own types are intact, and are not those given; leave those out");
     }
     if (!stored && given == nullptr) {
-        throw error(errc::corrupt, name, fmt::format("the schema is lost; to read it by its types, {}", schema_remedy));
+        throw error(errc::corrupt, name, formatted("the schema is lost; to read it by its types, {}", schema_remedy));
     }
 
     const schema& types = given != nullptr ? *given : *stored;
@@ -48,16 +48,16 @@ schema choose_schema(const remains& left, const schema* given, std::string_view 
     const std::size_t stride = types[types.root()].stride;
     if (found > stride ||
         (found != 0 && found < stride && !std::ranges::binary_search(left.unsized, allocation_id::root))) {
-        const std::string sizes = fmt::format("its root has {} bytes instead of {}", found, stride);
+        const std::string sizes = formatted("its root has {} bytes instead of {}", found, stride);
         if (given != nullptr)
             throw error(errc::schema_mismatch, name, "the types given do not fit what is left: " + sizes);
         throw error(errc::corrupt, name,
-                    fmt::format("the schema that is left is of another version: {}; to read it by its types, {}", sizes,
+                    formatted("the schema that is left is of another version: {}; to read it by its types, {}", sizes,
                                 schema_remedy));
     }
     report.doubtful.push_back({"", given != nullptr
                                        ? "it was read by the types given, which the file cannot confirm"
-                                       : fmt::format("if a lost commit changed the types, {}", schema_remedy)});
+                                       : formatted("if a lost commit changed the types, {}", schema_remedy)});
     return types;
 }
 

@@ -72,13 +72,14 @@ void stored<string>::decode(string& text, const std::byte* slot, loader& source)
         const auto size = static_cast<unsigned char>(*slot);
         if (size > max_inline_text) source.refuse(slot);
         source.require_zeros(slot + tag_stride + size, slot + stride);
-        std::memcpy(text.inline_, slot + tag_stride, size);
+        std::memcpy(text.inline_, slot + tag_stride, max_inline_text);
         return text.set_last_byte(static_cast<unsigned char>(string::max_inline - size));
     }
     source.require_zeros(slot + tag_stride + pointer_stride, slot + stride);
-    text.adopt(source.claim(slot + tag_stride, target));
-    if (text.size() <= max_inline_text) source.refuse(slot);
-    text.data()[text.size()] = '\0';
+    block* const claimed = source.claim(slot + tag_stride, target);
+    text.adopt(claimed);
+    if (claimed->count <= max_inline_text) source.refuse(slot);
+    bytes_of(claimed)[claimed->count] = std::byte{0};
 }
 
 const description& stored<string>::describe() {

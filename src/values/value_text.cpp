@@ -1,9 +1,10 @@
 // A value as text for people. Exact JSON in and out is the business of tenure::json.
-#include <fmt/format.h>
 
 #include <ostream>
 #include <tenure/value.hpp>
 #include <vector>
+
+#include "core/formatted.hpp"
 
 namespace tenure {
 namespace {
@@ -23,7 +24,7 @@ private:
         value::object::const_iterator next{};
     };
 
-    void quote(std::string_view text) { fmt::format_to(std::back_inserter(text_), "{:?}", text); }
+    void quote(std::string_view text) { text_ += detail::formatted("{:?}", text); }
 
     void open(const value& shown) {
         if (shown.is_array()) {
@@ -37,7 +38,7 @@ private:
         } else if (shown.is_integer()) {
             text_ += to_string(shown.as_integer());
         } else if (shown.is_double()) {
-            const std::string number = fmt::to_string(shown.as_double());
+            const std::string number = detail::formatted("{}", shown.as_double());
             text_ += number;
             if (number.find_first_not_of("-0123456789") == std::string::npos) text_ += ".0";
         } else {

@@ -6,6 +6,10 @@
 #include <tenure/core/place.hpp>
 #include <tenure/core/stored_type.hpp>
 
+namespace tenure {
+class string;
+}
+
 /// All that guards and cursors ask of a file. Whatever takes a place throws `errc::stale_guard` or `errc::closed` if it
 /// is gone. Each edit is atomic, and a commit of its own outside a transaction.
 namespace tenure::detail {
@@ -23,8 +27,14 @@ namespace tenure::detail {
 /// Of the alternative that the valid `sum` holds, `native_offset` bytes into it.
 [[nodiscard]] place alternative_place(const place& sum, std::size_t native_offset);
 
+/// A hint that the text of this `string` is about to be read.
+void prefetch_text(const string& text) noexcept;
+
 /// For a value whose slot is its 1, 2, 4 or 8 bytes in little-endian order.
 void overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes);
+/// The quick way to set a string, if both texts are long and nothing else needs to learn of it. The new text takes over
+/// the allocation, and `text` is left with the old one. False if it has done nothing.
+[[nodiscard]] bool replace_long_text(const place& where, string& text);
 /// Several values replace as many elements of a vector, or of an array of values without tags.
 void overwrite(const place& where, const slot_type& given, incoming values);
 /// Returns the old value in a cell, which the caller must `drop`.
@@ -38,6 +48,7 @@ struct container {
 
 /// Throws `errc::limit` if it could never hold so many elements.
 void require_storable(const container& whole, std::size_t count);
+inline constexpr std::size_t at_end = SIZE_MAX;
 /// Returns the place of the first new element, if there is one.
 place insert(const container& into, std::size_t index, incoming values);
 /// Throws `std::out_of_range` unless all of those elements exist. Plain bytes may come from the vector itself.

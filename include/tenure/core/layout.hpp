@@ -94,6 +94,8 @@ void reallocate(block*& elements, const layout& memory, std::size_t capacity);
 std::byte* open_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count);
 /// Whether `open_gap` would keep the block.
 bool gap_fits(const block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
+/// In place of an `open_gap` that would not: only moves the elements to the block that it would.
+void reserve_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count);
 /// `open_gap` for a block whose capacity is known to suffice.
 std::byte* open_gap_in_place(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
 /// Counts out elements that are already destroyed or moved away.

@@ -4,14 +4,13 @@
 #include <cstdint>
 #include <string_view>
 #include <tenure/core/bit_tree.hpp>
+#include <tenure/core/hash_table.hpp>
 #include <tenure/core/layout.hpp>
 #include <vector>
 
 /// A map is an array of entries, live or dead, and an index that exists only in memory: a hash table, or for a sorted
 /// map a treap. A hash map of a few entries has none.
 namespace tenure::detail {
-
-inline constexpr std::uint32_t no_entry = bit_tree::none;
 
 struct index_type;
 
@@ -28,23 +27,22 @@ struct secondary_indexes {
 };
 
 struct map_index {
-    struct bucket {
-        std::uint32_t hash = 0;
-        std::uint32_t entry = no_entry;
-    };
     struct node {
         std::uint32_t children[2] = {no_entry, no_entry};
         std::uint32_t parent = no_entry;
     };
 
     std::uint64_t seed = 0;
-    std::vector<bucket> buckets;  ///< Linear probing; a power of two, at most half full.
-    std::vector<node> nodes;      ///< By entry.
+    hash_table hashed;
+    /// A large table's successor is filled a few entries at a time. It has those below `copied`.
+    hash_table successor;
+    std::uint32_t copied = 0;
+    std::vector<node> nodes;  ///< By entry.
     std::uint32_t root = no_entry;
     std::uint32_t last = no_entry;  ///< Of a sorted map, so that keys which come in order need no search.
     bit_tree live;
     bit_tree dead;         ///< It may also have entries that were trimmed from the end.
-    std::size_t room = 0;  ///< How many entries all of these are ready for.
+    std::size_t room = 0;  ///< How many entries `nodes`, `live` and `dead` are ready for.
     secondary_indexes secondary;
 };
 
@@ -114,12 +112,7 @@ std::uint32_t find_entry(const map_type& type, const block* map, Order order, Ha
         }
         return no_entry;
     }
-    const auto wanted = static_cast<std::uint32_t>(hash(index->seed));
-    const std::size_t mask = index->buckets.size() - 1;
-    for (std::size_t probe = wanted & mask;; probe = (probe + 1) & mask) {
-        const map_index::bucket bucket = index->buckets[probe];
-        if (bucket.entry == no_entry || (bucket.hash == wanted && order(bucket.entry) == 0)) return bucket.entry;
-    }
+    return index->hashed.find(hash(index->seed), [&](std::uint32_t entry) { return order(entry) == 0; });
 }
 
 std::uint64_t hash_text(std::string_view text, std::uint64_t seed) noexcept;

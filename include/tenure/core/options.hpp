@@ -40,6 +40,8 @@ struct options {
     std::chrono::milliseconds lock_timeout{0};
     /// Share the file with other writers that do the same. Then only `write` may edit it.
     bool take_turns = false;
+    /// If not, a writer that outruns the background sync lets the file grow, in place of waiting for space to reuse.
+    bool wait_for_disk = true;
 };
 
 }  // namespace tenure

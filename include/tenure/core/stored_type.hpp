@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <tenure/core/bytes.hpp>
 #include <tenure/core/layout.hpp>
 
 /// What a heap needs to know of a type, as tables of functions. C++ types derive theirs in detail/hooks.hpp,
@@ -36,9 +37,11 @@ public:
     [[noreturn]] virtual void refuse(const std::byte* slot, const char* problem = "the value is impossible") = 0;
     /// Refuses padding that is not zero.
     void require_zeros(const std::byte* first, const std::byte* end) {
-        std::byte any{0};
-        for (const std::byte* at = first; at != end; ++at) any |= *at;
-        if (any != std::byte{0}) refuse(first);
+        std::uint64_t any = 0;
+        const std::byte* at = first;
+        for (; end - at >= 8; at += 8) any |= load_little<std::uint64_t>(at);
+        for (; at != end; ++at) any |= static_cast<std::uint64_t>(*at);
+        if (any != 0) refuse(first);
     }
 
 protected:
@@ -107,7 +110,7 @@ struct block_type {
     const layout* memory;
     const slot_type* element;
     const map_type* index;  ///< Of a map.
-    /// Constructs the elements of an empty block from slots, keeping its `count` true. Null if the slots will do.
+    /// Constructs so many more elements in a block's room, keeping its `count` true. Null if the slots will do.
     void (*decode)(block* to, const std::byte* slots, std::size_t count, loader& source, const block_type& self);
     std::string (*name)(const block_type& type);
     /// Of a shared target: another one with a copy of its element, and one reference. Of a disk's part: a copy.

@@ -63,6 +63,9 @@ public:
         if constexpr (stored<T>::is_word) {
             overwrite_scalar(tenure_place_, std::addressof(value), stored<T>::stride);
         } else {
+            if constexpr (std::is_same_v<T, string>) {
+                if (replace_long_text(tenure_place_, value)) return;
+            }
             overwrite(tenure_place_, slot_type_of<T>, {std::addressof(value)});
         }
     }

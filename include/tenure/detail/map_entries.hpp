@@ -50,6 +50,9 @@ private:
     bool live_ = false;
 };
 
+template <class K, class V>
+inline constexpr bool moves_as_bytes<map_entry<K, V>> = (moves_as_bytes<K> && moves_as_bytes<V>);
+
 struct item_reach {
     template <std::size_t I, class K, class V>
     static auto& get(std::pair<const K, V>& item) noexcept {
@@ -130,8 +133,9 @@ struct map_entries {
         copy_index(to, from);
     }
     static void decode(block* to, const std::byte* slots, std::size_t count, loader& source, const block_type& self) {
-        reserve_entries(*self.index, to, count);
-        for (std::uint32_t index = 0; index < count; ++index, slots += stored<entry>::stride) {
+        const std::size_t end = to->count + count;
+        reserve_entries(*self.index, to, end);
+        for (std::uint32_t index = to->count; index < end; ++index, slots += stored<entry>::stride) {
             entry& added = *::new (static_cast<void*>(&at(to, index))) entry;
             decode_into(added, slots, source);
             const bool was_found = !Sorted && added.has_value() && find(to, (*added).first) != no_entry;

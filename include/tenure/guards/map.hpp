@@ -140,6 +140,7 @@ private:
     [[nodiscard]] guard<V> value_at(std::uint32_t index) const {
         const block* map = elements();
         const entry& found = entries::at(map, index);
+        if constexpr (std::is_same_v<V, string>) prefetch_text((*found).second);
         return part_guard(element_place(place_of(*this), map, index), found, (*found).second,
                           tag_stride + stored<K>::stride);
     }

@@ -26,7 +26,7 @@ public:
     [[nodiscard]] index_iterator<guard_members, T> end() const { return {*this, count()}; }
 
     /// These return the new element's guard.
-    guard<T> push_back(T value) const { return add(count(), {std::addressof(value)}); }
+    guard<T> push_back(T value) const { return add(at_end, {std::addressof(value)}); }
     guard<T> push_back(detached<T>&& value) const { return insert(count(), std::move(value)); }
     guard<T> insert(std::size_t index, rvalue_of<T> value) const {
         require_position(index);

@@ -29,6 +29,8 @@ struct dump_options {
 /// Reads one JSON text in UTF-8. Keys keep their order, and the last of a repeated key gives its value. A number
 /// with neither fraction nor exponent is an `integer`. Throws `errc::malformed` or `errc::limit` with line and column.
 [[nodiscard]] value parse(std::string_view text, const parse_options& settings = {});
+/// The same, for a large text: it takes that much less memory.
+[[nodiscard]] value parse_and_free(std::string text, const parse_options& settings = {});
 
 /// Writes valid JSON without control characters, from which an `exact` parse gives back every bit.
 [[nodiscard]] std::string dump(const value& tree, const dump_options& settings = {});

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+
+namespace tenure::detail {
+
+std::string formatted_from(fmt::string_view pattern, fmt::format_args arguments);
+
+/// `fmt::format`, whose code takes seconds to compile, and so is compiled only once.
+template <class... Arguments>
+std::string formatted(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+    return formatted_from(pattern, fmt::make_format_args(arguments...));
+}
+
+}  // namespace tenure::detail
