@@ -38,7 +38,7 @@ std::string draw_panel(const Results& results, const Panel& panel) {
     double best = 0;
     for (const EngineKind& engine : engine_kinds) {
         const auto seconds = results.median(panel.figure, engine.name);
-        if (!seconds || engine.name == "std") continue;
+        if (!seconds || engine.name == "std" || engine.name == "bare") continue;
         best = std::max(best, rates.emplace_back(engine, 1 / *seconds).second);
     }
     std::string svg = fmt::format("<text font-weight='bold' y='14'>{}</text>\n", panel.title);

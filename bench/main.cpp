@@ -23,17 +23,25 @@ struct Workload {
 
 const Names only_tenure{"tenure"};
 const Names durable_engines{"tenure", "lmdb", "rocksdb", "sqlite"};
-const Names all_engines{"tenure", "lmdb", "rocksdb", "sqlite", "std"};
+const Names durable_and_bare{"tenure", "lmdb", "rocksdb", "sqlite", "bare"};
+const Names durable_and_standard{"tenure", "lmdb", "rocksdb", "sqlite", "std"};
+const Names all_engines{"tenure", "lmdb", "rocksdb", "sqlite", "std", "bare"};
 
 const std::vector<Workload> workloads{
-    {"field", field, durable_engines},
+    {"field", field, durable_and_bare},
     {"history", field_with_history, only_tenure},
     {"queue", queue, only_tenure},
-    {"churn", churn, durable_engines},
-    {"typing", typing, durable_engines},
-    {"synced", synced_field, all_engines},
+    {"churn", churn, durable_and_bare},
+    {"typing", typing, durable_and_bare},
+    {"synced", synced_field, durable_and_standard},
     {"load", load_open_and_scan, all_engines},
-    {"lookup", lookup, all_engines},
+    {"append", append_range, only_tenure},
+    {"lookup", lookup, durable_and_standard},
+    {"numbers", lookup_by_number, {"tenure", "std"}},
+    {"field-pauses", field_without_waiting, only_tenure},
+    {"churn-pauses", churn_without_waiting, only_tenure},
+    {"growth", growth, {"tenure", "std"}},
+    {"text", huge_text, only_tenure},
     {"tree", tree, only_tenure},
     {"upgrade", upgrade, only_tenure},
     {"document", document, {"tenure", "std"}},

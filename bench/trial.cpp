@@ -9,9 +9,11 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 #include <system_error>
+#include <utility>
 
 #include "results.hpp"
 
@@ -85,6 +87,25 @@ double resident_bytes() { return status_bytes("VmRSS:"); }
 double peak_resident_bytes() { return status_bytes("VmHWM:"); }
 
 double written_bytes() { return number_after("write_bytes:", "/proc/self/io"); }
+
+void report_worst(const Trial& trial, const std::function<void()>& commit) {
+    const Stopwatch committing;
+    double worst = 0, file_bytes = 0;
+    for (int part = 0; part < 1000; ++part) {
+        worst = std::max(worst, worst_of(trial.records / 100, commit));
+        file_bytes = std::max(file_bytes, static_cast<double>(std::filesystem::file_size(trial.path)));
+    }
+    const double seconds = committing.seconds();
+    double idle = 0, before = 0;
+    for (const Stopwatch watch; before < seconds;) {
+        const double now = watch.seconds();
+        idle = std::max(idle, now - std::exchange(before, now));
+    }
+    trial.report("", worst);
+    trial.report(".file", file_bytes);
+    trial.report(".idle", idle);
+    trial.report(".allowed", std::max(5 * idle, 2e-3));
+}
 
 void report_pauses(const Trial& trial, const std::function<void()>& commit) {
     std::deque<float> pauses;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -23,7 +24,8 @@ inline constexpr EngineKind engine_kinds[] = {{"tenure", "Tenure", open_tenure, 
                                               {"lmdb", "LMDB", open_lmdb, open_lmdb_table},
                                               {"rocksdb", "RocksDB", open_rocksdb, open_rocksdb_table},
                                               {"sqlite", "SQLite", open_sqlite, open_sqlite_table},
-                                              {"std", "Baseline", open_standard}};
+                                              {"std", "Baseline", open_standard},
+                                              {"bare", "Bare loop", open_bare}};
 
 /// One run of one workload on one engine.
 struct Trial {
@@ -36,6 +38,7 @@ struct Trial {
     double seconds = 0;  ///< How long to repeat an operation.
 
     [[nodiscard]] bool is_tenure() const { return engine.name == "tenure"; }
+    [[nodiscard]] bool is_bare() const { return engine.name == "bare"; }
     [[nodiscard]] std::unique_ptr<Engine> open(Mode mode = Mode::survive_crash) const {
         return engine.open(path, mode);
     }
@@ -93,6 +96,21 @@ void report_commits(const Trial& trial, Engine& engine, auto&& commit) {
     warm_up(commit, [&] { return engine.is_warm(); });
     trial.report("", time_per_call(trial.seconds, 100, commit));
 }
+
+/// The time of the slowest of so many calls.
+double worst_of(std::uint64_t count, auto&& operation) {
+    double worst = 0;
+    for (std::uint64_t call = 0; call != count; ++call) {
+        const Stopwatch watch;
+        operation();
+        worst = std::max(worst, watch.seconds());
+    }
+    return worst;
+}
+
+/// Reports the worst of ten commits for each record, the file's size by then, and the worst pause of a loop that does
+/// nothing for as long.
+void report_worst(const Trial& trial, const std::function<void()>& commit);
 
 /// Times calls one by one, and reports the 99.9th percentile and the worst.
 void report_pauses(const Trial& trial, const std::function<void()>& commit);

@@ -52,6 +52,7 @@ enum class Mode {
     survive_crash,      ///< The engine's fastest set-up that survives a crash of the process.
     survive_power_cut,  ///< A sync per commit.
     keep_history,       ///< For Tenure: as `survive_crash`, with undo on.
+    never_wait,         ///< For Tenure: as `survive_crash`, with `wait_for_disk` off.
 };
 
 /// Each opens or creates a store at `path`.
@@ -61,5 +62,8 @@ std::unique_ptr<Engine> open_lmdb(const std::string& path, Mode mode);
 std::unique_ptr<Engine> open_rocksdb(const std::string& path, Mode mode);
 /// Standard containers, which cereal loads at the start and saves at each `commit`, unless `path` is empty.
 std::unique_ptr<Engine> open_standard(const std::string& path, Mode mode);
+/// The machine's limit: the same edits of memory, stores to a file and checksums, and nothing else. It reopens only
+/// the records that a transaction added.
+std::unique_ptr<Engine> open_bare(const std::string& path, Mode mode);
 
 }  // namespace bench

@@ -23,6 +23,13 @@ TENURE_RECORD(Store, records, texts, document)
 
 inline Record to_stored(const RecordView& record) { return {record.id, record.x, record.y, record.z, record.name}; }
 
+inline std::uint64_t digest(const Store& store) {
+    std::uint64_t sum = 0;
+    for (const auto& [id, x, y, z, name] : store.records) sum += digest(RecordView{id, x, y, z, name});
+    for (const auto& [key, text] : store.texts) sum += digest(key, text);
+    return sum;
+}
+
 /// Follows how much of a file's writing is cleaning. That starts only once enough of the file is garbage.
 class CleaningGauge {
 public:

@@ -8,7 +8,8 @@ namespace bench {
 namespace {
 
 tenure::options options_for(Mode mode) {
-    return {.durability = mode == Mode::survive_power_cut ? tenure::durability::power : tenure::durability::process};
+    return {.durability = mode == Mode::survive_power_cut ? tenure::durability::power : tenure::durability::process,
+            .wait_for_disk = mode != Mode::never_wait};
 }
 
 class Tenure final : public Engine {
@@ -42,12 +43,7 @@ public:
     void edit(const Edit& edit) override { store_.document().replace(edit.position, edit.removed, edit.inserted); }
     std::string document() override { return std::string(file_->document); }
 
-    std::uint64_t contents_digest() override {
-        std::uint64_t sum = 0;
-        for (const auto& [id, x, y, z, name] : file_->records) sum += digest({id, x, y, z, name});
-        for (const auto& [key, text] : file_->texts) sum += digest(key, text);
-        return sum;
-    }
+    std::uint64_t contents_digest() override { return digest(*file_); }
 
     bool is_warm() override { return gauge_.is_cleaning(file_.stats()); }
 

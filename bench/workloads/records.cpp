@@ -77,6 +77,7 @@ void load_records(Engine& engine, std::uint32_t count) {
 }
 
 void verify_reopened(const Trial& trial, std::uint64_t expected_digest) {
+    if (trial.is_bare()) return;
     wake_memory(trial);
     verify(expected_digest == isolated([&] {
                const Stopwatch watch;
@@ -91,6 +92,10 @@ void field(const Trial& trial) {
         report_commits(trial, engine, commit);
         if (trial.is_tenure()) report_pauses(trial, commit);
     });
+}
+
+void field_without_waiting(const Trial& trial) {
+    write_fields(trial, trial.records, Mode::never_wait, [&](Engine&, auto commit) { report_worst(trial, commit); });
 }
 
 void field_with_history(const Trial& trial) {

@@ -66,6 +66,15 @@ void churn(const Trial& trial) {
                     }));
 }
 
+void churn_without_waiting(const Trial& trial) {
+    verify_reopened(trial, isolated([&] {
+                        const auto engine = trial.open(Mode::never_wait);
+                        TextWriter writer(*engine, text_count(trial));
+                        report_worst(trial, [&] { writer.step(); });
+                        return model_after(trial, writer.steps())->contents_digest();
+                    }));
+}
+
 void lookup(const Trial& trial) {
     isolated([&] { return TextWriter(*trial.open(), text_count(trial)).steps(); });
     isolated([&] {

@@ -64,7 +64,7 @@ void typing(const Trial& trial) {
         report_commits(trial, *engine, [&] { engine->edit(trace.next()); });
         return digest("", trace.text());
     });
-    verify(expected == isolated([&] { return digest("", trial.open()->document()); }));
+    if (!trial.is_bare()) verify(expected == isolated([&] { return digest("", trial.open()->document()); }));
 }
 
 }  // namespace bench

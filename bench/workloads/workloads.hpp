@@ -6,12 +6,19 @@
 namespace bench {
 
 void field(const Trial& trial);
+void field_without_waiting(const Trial& trial);
 void field_with_history(const Trial& trial);
 void synced_field(const Trial& trial);
 void load_open_and_scan(const Trial& trial);
 
 void churn(const Trial& trial);
+void churn_without_waiting(const Trial& trial);
 void lookup(const Trial& trial);
+
+void append_range(const Trial& trial);
+void lookup_by_number(const Trial& trial);
+void growth(const Trial& trial);
+void huge_text(const Trial& trial);
 
 void typing(const Trial& trial);
 

@@ -25,7 +25,8 @@ public:
 
     /// From the end, it comes to the first entry going forwards, and to the last going back.
     void step(bool forwards) {
-        forwards&& bounds_ == nullptr&& is_current() ? at_.advance(*table_) : step_slowly(forwards);
+        if (forwards && bounds_ == nullptr && is_current()) return at_.advance(*table_);
+        step_slowly(forwards);
     }
     [[nodiscard]] bool is_current() const noexcept { return !at_.is_end() && at_.is_current(*table_); }
     /// Its entry as the table has it now, or as it was if it has been erased.

@@ -119,19 +119,19 @@ document_walk::in_proxy::in_proxy(walk& state) : walk_(of(state)) {
     if (walk_.proxies_ == max_nested_proxies) {
         throw error(errc::limit, "",
                     formatted("stored_as types lie more than {} deep in each other; make the type a record",
-                                max_nested_proxies));
+                              max_nested_proxies));
     }
     ++walk_.proxies_;
 }
 
 void document_walk::refuse_subclass(const std::type_info& found, const std::type_info& base) const {
     refuse(formatted("a pointer to {1} leads to a {0}; list it in TENURE_SUBCLASSES({1}, ...)",
-                       boost::core::demangle(found.name()), boost::core::demangle(base.name())));
+                     boost::core::demangle(found.name()), boost::core::demangle(base.name())));
 }
 
 void document_walk::refuse_two_types(const block_type& one, const block_type& other) const {
     refuse(formatted("one object is shared as {} and as {}; give all of its pointers one type", one.name(one),
-                       other.name(other)));
+                     other.name(other)));
 }
 
 bool document_walk::knows(const void* address) { return find_in(known_.unique, address) != nullptr; }

@@ -79,7 +79,7 @@ detached_value dynamic_file::make(type_id type) {
     if (index_of(type) < schema().size()) return {(*types_)[type], root_place(), false};
     throw std::out_of_range(
         formatted("tenure: the schema has no type {}; for an id of a schema_builder, call make(builder.finish(id))",
-                    index_of(type)));
+                  index_of(type)));
 }
 
 detached_value dynamic_file::make(const tenure::schema& rooted) {

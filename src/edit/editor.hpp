@@ -194,8 +194,7 @@ private:
     }
     [[nodiscard]] edit edit_at(const site& at, std::uint32_t removed_bytes,
                                std::uint32_t inserted_bytes) const noexcept {
-        return {at.id, at.index * table_.stride_of(table_[at.id]) + at.slot_offset, removed_bytes,
-                inserted_bytes};
+        return {at.id, at.index * table_.stride_of(table_[at.id]) + at.slot_offset, removed_bytes, inserted_bytes};
     }
     [[nodiscard]] destination destination_of(const site& at) const noexcept {
         return {at.id, at.index, is_outside(at), has_replaced_scope_};

@@ -1,10 +1,9 @@
 // An engine's life: opening, upkeep and closing.
-#include "core/formatted.hpp"
 #include "engine/engine.hpp"
-
 
 #include <tenure/core/error.hpp>
 
+#include "core/formatted.hpp"
 #include "io/environment.hpp"
 
 namespace tenure::detail {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "engine/engine.hpp"
+#include "io/process.hpp"
 #include "schema/slots.hpp"
 #include "survey/survey.hpp"
 
@@ -74,7 +75,8 @@ bool engine::mirror_commits(const std::function<bool()>& update) {
 bool engine::reload() {
     image state;
     const std::uint64_t salt = store_.following()->salt();
-    store_.following()->reload(state);
+    constexpr std::uint64_t trimmed_file_bytes = 16 << 20;
+    const std::uint64_t file_bytes = store_.following()->reload(state).file_bytes;
     const bool keeps_ids = std::exchange(following_->is_exact, false) && salt == store_.following()->salt();
     if (is_empty(state)) {
         if (!store_.takes_turns()) return false;
@@ -88,6 +90,8 @@ bool engine::reload() {
     const bool has_changed =
         mirror_commits([&] { return following_->copy.replace(std::move(state), keeps_ids && is_exact); });
     following_->is_exact = is_exact;
+    // The second copy of the data was made of small blocks, which would otherwise stay with the process.
+    if (file_bytes >= trimmed_file_bytes) return_free_memory();
     return has_changed;
 }
 

@@ -1,6 +1,5 @@
 #include "engine/native_values.hpp"
 
-
 #include <deque>
 #include <tenure/core/error.hpp>
 

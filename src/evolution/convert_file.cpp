@@ -1,6 +1,5 @@
 // Converting one file into another, without a program.
 
-
 #include <algorithm>
 #include <tenure/convert.hpp>
 #include <tenure/core/error.hpp>

@@ -1,6 +1,5 @@
 #include "evolution/numbers.hpp"
 
-
 #include <algorithm>
 #include <array>
 #include <bit>

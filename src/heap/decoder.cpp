@@ -1,6 +1,5 @@
 #include "heap/decoder.hpp"
 
-
 #include <tenure/core/error.hpp>
 
 #include "core/formatted.hpp"
@@ -171,8 +170,8 @@ public:
 
     // Decoding only notices that something is wrong. The survey says what, so this and `tenure check` always agree.
     [[noreturn]] void refuse(const std::byte* slot, const char* problem = "the value is impossible") override {
-        refuse_at(current_.slots != nullptr ? current_.elements->id : allocation_id::root, slot == nullptr ? 0 : offset_of(slot),
-                  problem);
+        refuse_at(current_.slots != nullptr ? current_.elements->id : allocation_id::root,
+                  slot == nullptr ? 0 : offset_of(slot), problem);
     }
 
     [[noreturn]] void refuse_at(allocation_id id, std::uint32_t offset_bytes, const char* problem) {

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <map>
 #include <tenure/schema.hpp>
-
-#include <unordered_map>
 
 #include "heap/ledger.hpp"
 #include "memory/image.hpp"
@@ -47,7 +46,7 @@ protected:
     std::vector<unfilled> pending_;
     unfilled finishing_;  ///< While the last run of its slots is the current one.
     slot_run current_;
-    std::unordered_map<allocation_id, std::pair<block*, const block_type*>> promised_;
+    std::map<allocation_id, std::pair<block*, const block_type*>> promised_;
 };
 
 /// A weak slot that holds an id in the file, and none in memory.

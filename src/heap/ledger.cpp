@@ -1,6 +1,5 @@
 #include "heap/ledger.hpp"
 
-
 #include <tenure/core/error.hpp>
 
 #include "memory/block_memory.hpp"

@@ -81,7 +81,8 @@ public:
 
 private:
     entry& add_entry(allocation_id id, block* elements, const block_type& type, life state);
-    [[gnu::noinline]] entry& add_shared_entry(allocation_id id, shared_block* target, const block_type& type, life state);
+    [[gnu::noinline]] entry& add_shared_entry(allocation_id id, shared_block* target, const block_type& type,
+                                              life state);
     entry& enter(allocation_id id, block* elements, const block_type& type, allocation_id parent, life state);
     void revive(allocation_id id);
     void end(allocation_id id);

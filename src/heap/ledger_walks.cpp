@@ -11,8 +11,8 @@ namespace tenure::detail {
 
 void refuse_size(const block_type& type, std::uint64_t count, std::string_view file_name) {
     throw error(errc::limit, file_name,
-                formatted("a {} of {} elements is past the limit of {} bytes in one allocation", type.name(type),
-                            count, max_allocation_bytes));
+                formatted("a {} of {} elements is past the limit of {} bytes in one allocation", type.name(type), count,
+                          max_allocation_bytes));
 }
 
 void refuse_commits(std::string_view file_name) {
@@ -27,8 +27,8 @@ void refuse_foreign(const block_type& type, std::string_view file_name) {
 void refuse_both_sides(const block_type& type, std::string_view file_name) {
     throw error(errc::foreign_value, file_name,
                 formatted("one {} would be both outside the history's scope and in it or in its steps; refer to it "
-                            "by a tenure::weak from outside, or store a tenure::clone of it",
-                            type.name(type)));
+                          "by a tenure::weak from outside, or store a tenure::clone of it",
+                          type.name(type)));
 }
 
 void ledger::retain(const value_span& values, const destination& to) {

@@ -1,5 +1,6 @@
 #include "io/process.hpp"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -99,6 +100,8 @@ bool is_address_space_limited() noexcept {
     return getrlimit(RLIMIT_AS, &all) != 0 || getrlimit(RLIMIT_DATA, &data) != 0 || all.rlim_cur != RLIM_INFINITY ||
            data.rlim_cur != RLIM_INFINITY;
 }
+
+void return_free_memory() noexcept { malloc_trim(0); }
 
 // Advice on a part of a mapping would split it in two, and `realloc` could then no longer remap it.
 void ask_for_huge_pages(void* memory, std::size_t bytes) noexcept {

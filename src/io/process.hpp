@@ -19,6 +19,9 @@ void run_on_new_stack(std::size_t bytes, const std::function<void()>& work);
 /// Whether merely reserving memory counts against a limit, as under `ulimit -v` or `-d`.
 [[nodiscard]] bool is_address_space_limited() noexcept;
 
+/// Has the allocator give the system back the pages that it holds free. It takes time for all that is free.
+void return_free_memory() noexcept;
+
 /// Spares a large block most of its page faults and TLB misses. It is advice, so it cannot fail.
 void ask_for_huge_pages(void* memory, std::size_t bytes) noexcept;
 /// What to ask of `malloc` for so many bytes, so that huge pages stay whole when `realloc` moves them.

@@ -106,7 +106,8 @@ void assembler::begin(const record& change) {
 void assembler::change_draft(draft& spliced, const record& change) {
     spliced.apply(change);
     const std::uint64_t gathered = spliced.gathered_bytes();
-    if (gathered < std::max({spliced.layout.size_bytes() / spare_share, least_gathered_bytes, 2 * spliced.refused_bytes}))
+    if (gathered <
+        std::max({spliced.layout.size_bytes() / spare_share, least_gathered_bytes, 2 * spliced.refused_bytes}))
         return;
     if (!believe(spliced.unknown_bytes())) {
         spliced.refused_bytes = gathered;
@@ -120,7 +121,8 @@ void assembler::change_draft(draft& spliced, const record& change) {
 void assembler::resize_end(unique_bytes& bytes, allocation_id id, std::uint32_t size_bytes) {
     if (bytes->count == bytes->capacity && (roomy_.empty() || roomy_.back() != id)) roomy_.push_back(id);
     if (size_bytes > bytes->capacity || size_bytes < bytes->capacity / 2) {
-        const std::uint64_t capacity = std::min<std::uint64_t>(size_bytes + size_bytes / spare_share, max_allocation_bytes);
+        const std::uint64_t capacity =
+            std::min<std::uint64_t>(size_bytes + size_bytes / spare_share, max_allocation_bytes);
         resize_bytes(bytes, static_cast<std::uint32_t>(capacity));
     }
     bytes->count = size_bytes;

@@ -44,7 +44,8 @@ inline constexpr std::size_t max_record_head_bytes = 20;
 
 constexpr std::uint32_t varint_bytes(std::uint64_t number) noexcept {
     // Some processors take longer to find the highest bit.
-    return 1U + (number >> 7 != 0 ? 1 : 0) + (number >> 14 != 0 ? 1 : 0) + (number >> 21 != 0 ? 1 : 0) + (number >> 28 != 0 ? 1 : 0);
+    return 1U + (number >> 7 != 0 ? 1 : 0) + (number >> 14 != 0 ? 1 : 0) + (number >> 21 != 0 ? 1 : 0) +
+           (number >> 28 != 0 ? 1 : 0);
 }
 constexpr std::uint32_t free_record_bytes(allocation_id id) noexcept {
     return varint_bytes(std::uint64_t{static_cast<std::uint32_t>(id)} << record_kind_bits);

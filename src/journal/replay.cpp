@@ -1,6 +1,5 @@
 #include "journal/replay.hpp"
 
-
 #include <tenure/core/error.hpp>
 
 #include "core/formatted.hpp"
@@ -14,7 +13,8 @@ namespace tenure::detail {
 namespace {
 
 [[noreturn, gnu::noinline]] void refuse_record(const log_reader& log, const frame& found) {
-    throw error(errc::corrupt, log.name(), formatted("the frame at offset {} holds an impossible record", found.offset));
+    throw error(errc::corrupt, log.name(),
+                formatted("the frame at offset {} holds an impossible record", found.offset));
 }
 
 /// The part of replay that needs no bytes of an allocation.
@@ -101,7 +101,7 @@ piece_table replay(log_reader& log, image* state, by_segment_id<segment_place>& 
     if (const auto incomplete = pieces.find_incomplete()) {
         throw error(errc::corrupt, log.name(),
                     formatted("the log, which ends at offset {}, lacks bytes of allocation {}", log.log().end.offset,
-                                static_cast<std::uint32_t>(*incomplete)));
+                              static_cast<std::uint32_t>(*incomplete)));
     }
     if (bytes) bytes->finish();
     return pieces;

@@ -1,6 +1,5 @@
 #include "journal/salvage.hpp"
 
-
 #include <algorithm>
 #include <map>
 

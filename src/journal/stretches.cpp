@@ -1,6 +1,5 @@
 #include "journal/stretches.hpp"
 
-
 #include <utility>
 
 #include "core/formatted.hpp"

@@ -43,7 +43,7 @@ space_plan journal_writer::plan(std::uint64_t payload_bytes, reserve_access acce
 
 /// `added` and `removed` start with what it does to segments.
 [[gnu::always_inline]] inline space_plan journal_writer::plan_for(const change_set& changes, std::uint64_t added,
-                                           std::uint64_t removed) const noexcept {
+                                                                  std::uint64_t removed) const noexcept {
     space_plan needs =
         plan(changes.inserted.size() + changes.edits.size() * max_record_head_bytes, reserve_access::none);
     const std::uint64_t added_segment_bytes = added;

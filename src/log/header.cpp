@@ -1,6 +1,5 @@
 #include "log/header.hpp"
 
-
 #include <algorithm>
 #include <bit>
 #include <tenure/core/bytes.hpp>

@@ -1,6 +1,5 @@
 #include "log/log_reader.hpp"
 
-
 #include <algorithm>
 #include <tenure/core/error.hpp>
 
@@ -123,7 +122,7 @@ void require_separate_extents(std::string_view file_name, const recovered_log& l
     if (overlap != ranges.end()) {
         throw error(errc::corrupt, file_name,
                     formatted("the extent {}at offset {} runs into another", segments.empty() ? "" : "or segment ",
-                                overlap->first));
+                              overlap->first));
     }
 }
 
@@ -132,7 +131,7 @@ void log_reader::report_break() const {
     const bool cut = offset + std::max(frame_overhead_bytes, frame_reader(*frames_).claimed_bytes()) >= log_.file_bytes;
     throw error(errc::corrupt, disk_.name(),
                 cut ? formatted("the log is damaged or cut short at offset {}: the file has only {} bytes", offset,
-                                  log_.file_bytes)
+                                log_.file_bytes)
                     : formatted("the log is damaged at offset {}", offset));
 }
 

@@ -24,7 +24,12 @@ std::uint64_t ideal_file_bytes(const space_plan& plan, std::uint64_t segment_byt
 
 log_space::log_space(extent_pool& pool, segment_space& segments, log_output& output, const log_end& end,
                      const environment& setting, durability level)
-    : pool_(pool), segments_(segments), output_(output), end_(end), environment_(setting), durability_(level),
+    : pool_(pool),
+      segments_(segments),
+      output_(output),
+      end_(end),
+      environment_(setting),
+      durability_(level),
       most_reserved_bytes_(first_extent_offset + 2 * pool.align(setting.max_extent_bytes) + 2 * pool.align(1) +
                            folding_reserve_bytes(max_position, setting)) {}
 

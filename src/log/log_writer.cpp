@@ -7,7 +7,6 @@
 namespace tenure::detail {
 namespace {
 
-
 found_header establish_header(disk_file& disk, const recovered_log& log, const environment& setting) {
     if (log.head && log.head->newest.generation != 0) return *log.head;
     const found_header head =

@@ -1,6 +1,5 @@
 #include "log/scavenger.hpp"
 
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -72,7 +71,7 @@ public:
                 return pass_spares_before(max_position);
             }
             finds_.on_loss(formatted("{} bytes of the log are lost at offset {}",
-                                       frames->cursor().position - lost.position, lost.offset));
+                                     frames->cursor().position - lost.position, lost.offset));
         }
     }
 

@@ -1,6 +1,5 @@
 #include "log/segment_sources.hpp"
 
-
 #include <tenure/core/error.hpp>
 
 #include "core/formatted.hpp"

@@ -1,6 +1,5 @@
 #include "log/segment_space.hpp"
 
-
 #include <algorithm>
 #include <bit>
 #include <tenure/core/error.hpp>
@@ -34,7 +33,7 @@ segment_space::segment_space(disk_file& disk, extent_pool& pool, segment_registe
         if (claim(content->place)) return;
         throw error(errc::corrupt, disk.name(),
                     formatted("the segment at offset {} lies beyond the file's end, or runs into something else",
-                                content->place.offset));
+                              content->place.offset));
     });
     // In another's turn, some have made way for later ones.
     std::vector<const segment_register::departure*> departed;

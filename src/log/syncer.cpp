@@ -8,7 +8,8 @@
 
 namespace tenure::detail {
 
-syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position, bool may_delay_commits)
+syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position,
+               bool may_delay_commits)
     : disk_(disk),
       pool_(pool),
       may_delay_commits_(may_delay_commits),

@@ -20,7 +20,8 @@ namespace tenure::detail {
 class syncer {
 public:
     /// Unless it `may_delay_commits`, only a round during which there was none shrinks the file.
-    syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position, bool may_delay_commits);
+    syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position,
+           bool may_delay_commits);
     /// A round that is running uses `job_`, so it must end before that begins to.
     ~syncer() {
         if (job_) job_->cancel();

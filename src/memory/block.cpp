@@ -96,7 +96,8 @@ void resize_bytes(unique_bytes& bytes, std::uint32_t capacity) {
 
 bool can_lie_over(std::uint32_t bytes, const layout& memory, std::size_t capacity) noexcept {
     const std::uint64_t before = block_bytes(byte_layout, bytes), after = block_bytes(memory, capacity);
-    return memory.element.alignment <= std::min<std::size_t>(alignof(std::max_align_t), __STDCPP_DEFAULT_NEW_ALIGNMENT__) &&
+    return memory.element.alignment <=
+               std::min<std::size_t>(alignof(std::max_align_t), __STDCPP_DEFAULT_NEW_ALIGNMENT__) &&
            (before == after || is_large(before, 1)) && after <= block_bytes(byte_layout, max_allocation_bytes);
 }
 
@@ -116,7 +117,8 @@ void free_block(block* elements, const layout& memory) noexcept {
     if (current_sink != nullptr) [[unlikely]] {
         current_sink->take(elements, memory);
     } else {
-        deallocate(elements, static_cast<std::size_t>(block_bytes(memory, elements->capacity)), memory.element.alignment);
+        deallocate(elements, static_cast<std::size_t>(block_bytes(memory, elements->capacity)),
+                   memory.element.alignment);
     }
 }
 
@@ -145,7 +147,9 @@ block* allocate_bytes(std::size_t count, std::size_t capacity) {
     return bytes;
 }
 
-void free_bytes(block* bytes) noexcept { deallocate(bytes, static_cast<std::size_t>(block_bytes(byte_layout, bytes->capacity)), 1); }
+void free_bytes(block* bytes) noexcept {
+    deallocate(bytes, static_cast<std::size_t>(block_bytes(byte_layout, bytes->capacity)), 1);
+}
 
 block_sink* sink_scope::exchange_sink(block_sink* sink) noexcept { return std::exchange(current_sink, sink); }
 

@@ -10,7 +10,8 @@ constexpr std::uint64_t most_passers = 0xFFFF'0000'0000'0000;
 
 }  // namespace
 
-hash_table::hash_table(std::size_t entries) : mask_(std::bit_ceil((entries + entries_per_group - 1) / entries_per_group) - 1) {
+hash_table::hash_table(std::size_t entries)
+    : mask_(std::bit_ceil((entries + entries_per_group - 1) / entries_per_group) - 1) {
     groups_.reserve(mask_ + 1);
     ask_for_huge_pages(groups_.data(), (mask_ + 1) * sizeof(group));
     groups_.resize(mask_ + 1);

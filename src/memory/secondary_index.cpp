@@ -204,10 +204,9 @@ private:
 
     void note_repeat(std::uint32_t one, std::uint32_t other, const std::string_view* file_name) {
         if (file_name == nullptr) return void(state_.has_repeats = true);
-        throw error(
-            errc::constraint, *file_name,
-            formatted("the entries {} and {} both have {} in a unique index", type_.print(entry_at(one), true),
-                        type_.print(entry_at(other), true), type_.print(entry_at(one), false)));
+        throw error(errc::constraint, *file_name,
+                    formatted("the entries {} and {} both have {} in a unique index", type_.print(entry_at(one), true),
+                              type_.print(entry_at(other), true), type_.print(entry_at(one), false)));
     }
 
     // An entry that is refused stays pending, for whoever takes its change back.

@@ -1,12 +1,11 @@
 // Reading, comparing and building plain tables and segments.
-#include "core/formatted.hpp"
 #include "packed/table_reader.hpp"
-
 
 #include <algorithm>
 #include <tenure/core/error.hpp>
 #include <tenure/disk_range.hpp>
 
+#include "core/formatted.hpp"
 #include "io/environment.hpp"
 #include "log/segment_sources.hpp"
 #include "packed/packed_key.hpp"

@@ -1,6 +1,5 @@
 #include "survey/disk_survey.hpp"
 
-
 #include <algorithm>
 
 #include "core/formatted.hpp"
@@ -68,8 +67,7 @@ private:
         }
         bool is_whole = !damage && kept.size() == loaded->entries.size();
         if (is_whole && (kept.size() != leaf.count || kept.empty() || !has_true_flags(fence, leaf))) {
-            on_fault_("",
-                      formatted("the leaf {} does not have the {} entries that it claims", position(), leaf.count));
+            on_fault_("", formatted("the leaf {} does not have the {} entries that it claims", position(), leaf.count));
             is_whole = false;
         }
         if (!kept.empty()) last_key_ = kept.back().key;

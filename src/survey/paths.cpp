@@ -1,6 +1,5 @@
 #include "survey/paths.hpp"
 
-
 #include <algorithm>
 #include <tenure/integer.hpp>
 #include <tenure/path_steps.hpp>

@@ -1,6 +1,5 @@
 #include "journal/salvage.hpp"
 
-
 #include <tenure/check.hpp>
 
 #include "core/formatted.hpp"
@@ -53,7 +52,7 @@ schema choose_schema(const remains& left, const schema* given, std::string_view 
             throw error(errc::schema_mismatch, name, "the types given do not fit what is left: " + sizes);
         throw error(errc::corrupt, name,
                     formatted("the schema that is left is of another version: {}; to read it by its types, {}", sizes,
-                                schema_remedy));
+                              schema_remedy));
     }
     report.doubtful.push_back({"", given != nullptr
                                        ? "it was read by the types given, which the file cannot confirm"

@@ -6,7 +6,7 @@
 
 namespace support {
 
-/// Real files, with a test's own code before each sync and read. Unlike the simulator it is for any threads.
+/// Real files, with a test's own code before each sync, read and write. Unlike the simulator it is for any threads.
 class watched_files final : public tenure::detail::file_system {
     using disk_file = tenure::detail::disk_file;
     using path = std::filesystem::path;
@@ -15,6 +15,7 @@ public:
     /// Set before any file is opened. They may block or throw.
     std::function<void()> before_sync = [] {};
     std::function<void()> before_read = [] {};
+    std::function<void()> before_write = [] {};
     tenure::detail::environment setting{.files = this};
 
     std::unique_ptr<disk_file> open_unlocked(const path& name, tenure::detail::open_mode mode,
@@ -37,6 +38,7 @@ private:
         tenure::detail::file_identity identity() const override { return real_->identity(); }
         std::uint64_t size() override { return real_->size(); }
         std::size_t write_some(std::uint64_t offset, std::span<const std::byte> bytes) override {
+            home_.before_write();
             return real_->write_some(offset, bytes);
         }
         void reserve(std::uint64_t offset, std::uint64_t bytes) override { real_->reserve(offset, bytes); }

@@ -290,7 +290,9 @@ disk::disk(std::uint64_t seed) : random_(seed) {
 
 disk::~disk() = default;
 
-tenure::options disk::options(tenure::durability level) const { return {.durability = level, .environment = &setting}; }
+tenure::options disk::options(tenure::durability level) const {
+    return {.durability = level, .environment = &setting, .wait_for_disk = is_waited_for};
+}
 
 std::shared_ptr<disk::inode> disk::make_inode() {
     auto node = std::make_shared<inode>();

@@ -94,6 +94,7 @@ public:
     unsigned pins_taken = 0;  ///< Each load of a file without its lock takes one.
     bool short_transfers = false;
     bool mappable = true;
+    bool is_waited_for = true;  ///< As `options::wait_for_disk`.
     /// How likely the background sync is to take another step, during a commit or after it.
     unsigned background_percent = 30;
     tenure::detail::environment setting = tenure::detail::environment::tiny();

@@ -68,6 +68,7 @@ private:
         disk_->background_percent = std::array{0U, 20U, 50U, 85U}[random_() % 4];
         disk_->eviction_percent = std::array{0U, 0U, 15U, 70U}[random_() % 4];
         disk_->setting.backlog_bytes = one_in(2) ? 512 : 64 << 10;
+        disk_->is_waited_for = !one_in(4);
         // A life that is seldom cut costs little, and so many more of them get to meet a failure.
         disk_->before = [this, rarity = one_in(8) ? 1U : 32U](operation kind) {
             if (kind != operation::read && one_in(std::uint64_t{rarity} * (kind == operation::sync ? 2 : 8))) capture();

@@ -1,5 +1,5 @@
 tenure_test(journal_test damage_test.cpp erasure_test.cpp journal_test.cpp space_test.cpp traps_test.cpp)
 target_link_libraries(journal_test PRIVATE simulator)
 tenure_use_headers(journal_test XXHASH xxhash.h libxxhash-dev)
-tenure_test(files_test erased_values_test.cpp files_test.cpp full_test.cpp permissions_test.cpp)
-tenure_test(file_threads_test threads_test.cpp)
+tenure_test(files_test erased_values_test.cpp files_test.cpp full_test.cpp large_test.cpp permissions_test.cpp)
+tenure_test(file_threads_test second_thread_test.cpp threads_test.cpp)

@@ -6,6 +6,8 @@ if(TARGET rapidcheck)
   target_compile_definitions(containers_test PRIVATE FMT_HEADER_ONLY)
 endif()
 
+tenure_test(hash_table_test hash_table_test.cpp)
+
 tenure_test(fast_math_test fast_math_test.cpp)
 set_target_properties(fast_math_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_compile_options(fast_math_test PRIVATE -O1 -ffast-math)

@@ -10,8 +10,8 @@ namespace tenure::detail {
 
 inline constexpr std::uint32_t no_entry = bit_tree::none;
 
-/// A hash table of entry numbers. A search mostly reads one group, and takes no branch that depends on where in that the
-/// entry is.
+/// A hash table of entry numbers. A search mostly reads one group, and takes no branch that depends on where in that
+/// the entry is.
 class hash_table {
 public:
     /// What the table is meant to hold, for each group. There is room for half as many again.

@@ -59,7 +59,8 @@ struct hooks {
     template <class Header>
     static void decode(block* to, const std::byte* slots, std::size_t count, loader& source,
                        const block_type& /*self*/) {
-        for (T *room = elements_in<T, Header>(to) + to->count, *end = room + count; room != end; ++room, slots += stored<T>::stride) {
+        for (T *room = elements_in<T, Header>(to) + to->count, *end = room + count; room != end;
+             ++room, slots += stored<T>::stride) {
             decode_new<T>(slots, source, [&](auto&&... value) -> T& {
                 T* made = ::new (static_cast<void*>(room)) T(std::forward<decltype(value)>(value)...);
                 ++to->count;
