@@ -47,6 +47,15 @@ std::uint64_t extent_pool::first_free_offset() const noexcept {
     return next_free(first_runs_[0]) * alignment_bytes_;
 }
 
+bool extent_pool::has_free(std::uint64_t bytes) const noexcept {
+    const std::lock_guard lock(mutex_);
+    std::uint64_t found_bytes = 0;
+    for (std::size_t unit = next_free(first_runs_[0]); unit != units_.size() && found_bytes < bytes;
+         unit = next_free(unit + 1))
+        found_bytes += alignment_bytes_;
+    return found_bytes >= bytes;
+}
+
 std::optional<file_range> extent_pool::take(std::uint64_t wanted_bytes, offset_bounds within,
                                             std::uint64_t least_bytes) {
     const std::lock_guard lock(mutex_);

@@ -43,6 +43,7 @@ public:
     [[nodiscard]] bool is_holding() const noexcept { return is_holding_; }
     /// Of the lowest free range, or the file's size.
     [[nodiscard]] std::uint64_t first_free_offset() const noexcept;
+    [[nodiscard]] bool has_free(std::uint64_t bytes) const noexcept;
     /// For what was taken, and holds no committed frame.
     void give_back(file_range unused) noexcept;
     /// Adds free space at the end, or throws and leaves the size alone.

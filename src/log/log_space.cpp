@@ -4,6 +4,8 @@ namespace tenure::detail {
 
 namespace {
 
+constexpr std::uint64_t windows_ahead = 8;
+
 /// Room to rewrite a few leaves, so that erasing from a `disk_map` can win space back on a full disk.
 std::uint64_t folding_reserve_bytes(std::uint64_t segment_bytes, const environment& setting) noexcept {
     return std::min<std::uint64_t>(2 * segment_bytes, 8 * std::uint64_t{setting.leaf_bytes});
@@ -79,9 +81,31 @@ bool log_space::grow(std::uint64_t bytes, bool required) {
     }
 }
 
+// The file system may have to read its own records to find space, and that read waits behind the writes of a sync.
+void log_space::grow_ahead() noexcept {
+    const std::uint64_t window = environment_.max_window_bytes;
+    if (environment_.background_turn || disk_full_ || ceiling_ != max_position || window_bytes() < window) return;
+    try {
+        if (!growing_) {
+            growing_.emplace([&pool = pool_, window] {
+                try {
+                    while (!pool.has_free(windows_ahead * window)) pool.grow(window);
+                } catch (const std::exception&) {
+                    // The writer meets the cause once it needs the space.
+                }
+            });
+        }
+        if (!pool_.has_free(windows_ahead * window)) growing_->schedule({});
+    } catch (const std::exception&) {
+        // Without a thread, the writer grows the file itself.
+    }
+}
+
 void log_space::fill_holes() {
     try {
-        if (!std::exchange(holes_filled_, true)) output_.disk.reserve(0, file_bytes());
+        if (std::exchange(has_looked_for_holes_, true)) return;
+        output_.disk.reserve(0, file_bytes());
+        may_have_holes_ = false;
     } catch (const error&) {
         // Each window is reserved again before it is used, which reports the cause.
     }
@@ -169,7 +193,7 @@ file_range log_space::claim_window() {
     const file_range window = claim_range();
     try {
         // A copy of the file may have holes where the original had reserved space.
-        output_.disk.reserve(window.offset, window.bytes);
+        if (may_have_holes_ || !growing_) output_.disk.reserve(window.offset, window.bytes);
         // The first write to a reserved block changes the file system's own records, and so makes its sync a slow one.
         if (durability_ == durability::power && plan_.payload_bytes < window.bytes / 4) {
             const std::uint64_t first = std::clamp(zeroed_end_, window.offset, window.end());
@@ -184,6 +208,7 @@ file_range log_space::claim_window() {
         pool_.give_back(window);
         throw;
     }
+    if (!environment_.waits_for_disk) grow_ahead();
     return window;
 }
 
@@ -215,6 +240,7 @@ std::uint64_t log_space::highest_offset() const noexcept {
 }
 
 void log_space::shrink_file(const space_plan& plan) {
+    growing_.reset();
     if (segments_.taken_bytes() != 0) settle_segments();
     const std::uint64_t keep_bytes = packed_file_bytes(plan);
     syncer_.run_round(file_bytes() > std::max(keep_bytes, highest_offset()));

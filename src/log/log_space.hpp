@@ -105,7 +105,10 @@ public:
     [[nodiscard]] bool has_readers() const noexcept { return output_.disk.lowest_pin() != disk_file::no_pin; }
 
     /// Until `end_packing`, a window below `ceiling` is worth waiting for a sync.
-    void begin_packing(std::uint64_t ceiling) noexcept { ceiling_ = pool_.align(ceiling); }
+    void begin_packing(std::uint64_t ceiling) noexcept {
+        growing_.reset();
+        ceiling_ = pool_.align(ceiling);
+    }
     void end_packing() noexcept { ceiling_ = max_position; }
     /// The size of a file that holds the log and its reserve without a gap.
     std::uint64_t packed_file_bytes(const space_plan& plan) noexcept;
@@ -129,6 +132,8 @@ private:
     void secure_space();
     /// False if the disk is full, unless `required`, when that throws.
     bool grow(std::uint64_t bytes, bool required);
+    /// For a busy writer that is not to wait: has the background keep some windows free.
+    void grow_ahead() noexcept;
     file_range claim_range();
     [[nodiscard]] std::uint64_t releasable_bytes() const noexcept {
         return pool_.releasable_bytes() + segments_.waiting_bytes();
@@ -147,7 +152,7 @@ private:
     const durability durability_;
 
     space_plan plan_;
-    bool holes_filled_ = false;
+    bool has_looked_for_holes_ = false, may_have_holes_ = true;
     bool disk_full_ = false;                  ///< Whether the last attempt to grow failed.
     std::uint64_t next_growth_position_ = 0;  ///< Until here, a commit that the reserve can pay for does not try again.
     std::uint64_t ceiling_ = max_position;
@@ -156,6 +161,7 @@ private:
     const std::uint64_t most_reserved_bytes_;  ///< With the header, and without twice the largest extent.
     std::uint64_t zeroed_end_ = 0;
     std::uint64_t reclaimed_position_ = 0;
+    std::optional<background_job> growing_;
 };
 
 }  // namespace tenure::detail

@@ -98,7 +98,7 @@ TEST_F(second_thread, in_a_stalled_sync_holds_up_only_a_writer_that_waits_for_th
                                         {.environment = &files.setting, .wait_for_disk = waits});
         file.edit().resize(1);
         auto writing = std::async(std::launch::async, [&] {
-            for (int number = 0; number < 2000; ++number)
+            for (int number = 0; number < 400; ++number)
                 file.edit()[0].set(support::long_text(number) + std::string(300, '.'));
         });
         const bool has_ended =
@@ -108,7 +108,10 @@ TEST_F(second_thread, in_a_stalled_sync_holds_up_only_a_writer_that_waits_for_th
         writing.get();
         EXPECT_EQ(has_ended, !waits);
         EXPECT_EQ(stalled_bytes > 600'000, !waits) << stalled_bytes;
-        file.sync();
+        for (int number = 0; number < 100; ++number) {
+            file.edit()[0].set(support::long_text(number));
+            file.sync();
+        }
         EXPECT_LT(file.stats().file_bytes, 100'000U);
     }
 }

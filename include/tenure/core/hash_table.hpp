@@ -25,12 +25,23 @@ public:
     void erase(std::uint64_t hash, std::uint32_t entry) noexcept;
     void prefetch(std::uint64_t hash) const noexcept;
 
+    /// The first entry that `find` would try in its first group, or `no_entry`.
+    [[nodiscard]] std::uint32_t likeliest(std::uint64_t hash) const noexcept {
+        const group& first = groups_[hash & mask_];
+        const std::uint64_t hits = first.with_tag(tag_of(hash));
+        return hits == 0 ? no_entry : first.entries[static_cast<unsigned>(std::countr_zero(hits)) / 8];
+    }
+    /// Whether `find` would look at that group alone.
+    [[nodiscard]] bool ends_in_first_group(std::uint64_t hash) const noexcept {
+        return groups_[hash & mask_].tags < one_passer;
+    }
+
     template <class IsIt>
     [[nodiscard]] std::uint32_t find(std::uint64_t hash, IsIt is_it) const noexcept {
         for (std::size_t step = 0; step <= mask_; ++step) {
             const group& one = groups_[(hash + step) & mask_];
             for (std::uint64_t hits = one.with_tag(tag_of(hash)); hits != 0; hits &= hits - 1) {
-                const std::uint32_t entry = one.entries[std::countr_zero(hits) / 8];
+                const std::uint32_t entry = one.entries[static_cast<unsigned>(std::countr_zero(hits)) / 8];
                 if (is_it(entry)) return entry;
             }
             if (one.tags < one_passer) break;

@@ -113,10 +113,20 @@ struct map_entries {
     static std::uint32_t bound(const block* map, key_argument<K> key, int least_order) noexcept {
         return bound_entry(map, order_to(map, key), least_order);
     }
-    static std::uint32_t find(const block* map, key_argument<K> key) noexcept {
+    [[gnu::always_inline]] static std::uint32_t find(const block* map, key_argument<K> key) noexcept {
         check_key<K, stored<K>::is_key>();
-        return find_entry(type, map, order_to(map, key),
-                          [&](std::uint64_t seed) { return stored<K>::hash(key, seed); });
+        // With nothing but this inline, several lookups in a loop can wait for memory at once.
+        if (Sorted || map == nullptr || header(map).index == nullptr) [[unlikely]] {
+            return search(map, key);
+        }
+        const map_index& index = *header(map).index;
+        const std::uint64_t hashed = stored<K>::hash(key, index.seed);
+        const std::uint32_t likely = index.hashed.likeliest(hashed);
+        if (likely == no_entry ? index.hashed.ends_in_first_group(hashed) : is_same_key(key_of(&at(map, likely)), key))
+            [[likely]] {
+            return likely;
+        }
+        return search(map, key);
     }
 
     /// As `neighbour`, without a call where a hash map's next entry is live.
@@ -149,6 +159,20 @@ struct map_entries {
     }
 
 private:
+    static bool is_same_key(const K& own, key_argument<K> key) noexcept {
+        if constexpr (std::is_integral_v<K> || std::is_same_v<K, string>) {
+            return static_cast<key_argument<K>>(own) == key;
+        } else {
+            return stored<K>::compare(own, key) == 0;
+        }
+    }
+    /// A number goes by value, so that the caller need not store it.
+    using search_key = std::conditional_t<std::is_scalar_v<K>, K, key_argument<K>>;
+    [[gnu::noinline]] static std::uint32_t search(const block* map, search_key key) noexcept {
+        return find_entry(type, map, order_to(map, key),
+                          [&](std::uint64_t seed) { return stored<K>::hash(key, seed); });
+    }
+
     // The entry is not counted yet, so that looking its key up finds only the others.
     static void decode_into(entry& added, const std::byte* slot, loader& source) {
         if (*slot != std::byte{1}) return source.require_zeros(slot, slot + stored<entry>::stride);
