@@ -42,11 +42,10 @@ void piece_table::open_account(std::uint64_t extent) {
     accounts_.back().stated.reserve(count + count / 16);
 }
 
-inline piece_table::account& piece_table::note_stated(allocation_id id, std::uint64_t extent) {
+inline void piece_table::note_stated(allocation_id id, std::uint64_t extent) {
     if (extent - first_account_ >= accounts_.size()) open_account(extent);
-    account& newest = accounts_.back();
-    if (newest.stated.empty() || newest.stated.back() != id) newest.stated.push_back(id);
-    return newest;
+    auto& stated = accounts_.back().stated;
+    if (stated.empty() || stated.back() != id) stated.push_back(id);
 }
 
 inline void piece_table::make_single(allocation_id id, entry& cleared, std::uint32_t size_bytes,
@@ -74,13 +73,13 @@ inline void piece_table::clear(allocation_id id, entry& found) noexcept {
 }
 
 void piece_table::apply_whole(allocation_id id, std::uint32_t size_bytes, std::uint64_t extent) {
-    account& newest = note_stated(id, extent);
+    note_stated(id, extent);
     entry& found = entries_[id];
     // Cleaning does this, and it changes no total.
     if (found.size_bytes == size_bytes && found.place >= first_extent) {
         const std::uint64_t bytes = whole_record_bytes(id, size_bytes);
         account_of(extent_of(found)).live_bytes -= bytes;
-        newest.live_bytes += bytes;
+        account_of(extent).live_bytes += bytes;
         found.place = place_in(extent);
         return;
     }

@@ -103,8 +103,7 @@ private:
     account& account_of(std::uint64_t extent) noexcept;
     void charge(std::uint64_t extent, std::uint64_t bytes) noexcept;
     void refund(std::uint64_t extent, std::uint64_t bytes) noexcept;
-    /// Returns the extent's account.
-    account& note_stated(allocation_id id, std::uint64_t extent);
+    void note_stated(allocation_id id, std::uint64_t extent);
     [[gnu::noinline]] void open_account(std::uint64_t extent);
     void apply_part(const record& change, std::uint64_t extent);
     [[gnu::noinline]] void refund_pieces(allocation_id id, std::uint32_t size_bytes) noexcept;

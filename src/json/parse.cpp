@@ -21,7 +21,7 @@ namespace ondemand = simdjson::ondemand;
 
 std::string_view token_of(ondemand::value& item) {
     const std::string_view token = item.raw_json_token();
-    return token.back() > ' ' ? token : token.substr(0, token.find_last_not_of(white_space) + 1);
+    return !token.empty() && token.back() > ' ' ? token : token.substr(0, token.find_last_not_of(white_space) + 1);
 }
 
 /// The code unit of the `\uXXXX` that `text` starts with, or 0.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <tenure/json/text.hpp>
+#include <utility>
 
 namespace tenure::detail::json {
 namespace {
@@ -115,6 +116,11 @@ void fail_at_bad_character(std::string_view text) {
         const auto byte = static_cast<unsigned char>(text[at]);
         const bool in_string = opening != std::string_view::npos;
         length = character_length(text.substr(at));
+        const std::string_view rest = text.substr(at + 1);
+        const bool is_cut = in_string && byte >= 0xC2 && byte <= 0xF4 &&
+                            std::ranges::all_of(rest.substr(0, 3), is_continuation) &&
+                            std::cmp_less(rest.size() + 1, std::countl_one(byte));
+        if (is_cut) fail_at(text, at, "the text ends in the middle of a character");
         if (length == 0) fail_at(text, at, fmt::format("the byte 0x{:02X} is not UTF-8; save the text as UTF-8", byte));
         if (in_string && (byte == '\n' || byte == '\r')) {
             fail_at(text, at, "the line ends inside a string; close the string, or write the line break as \\n");

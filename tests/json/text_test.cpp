@@ -107,6 +107,7 @@ TEST(json_text, malformed_text_gets_line_column_and_cause) {
         {R"("\u12")", "line 1, column 2: expected four hexadecimal digits"},
         {R"("\ud83d")", "line 1, column 2: \\ud83d is half of a surrogate pair"},
         {"\"caf\xE9\"", "line 1, column 5: the byte 0xE9 is not UTF-8"},
+        {"\"caf\xC3", "line 1, column 5: the text ends in the middle of a character"},
         {"\xFF\xFE[\0]\0"s, "the text is UTF-16"},
         {"\xFE\xFF\0[\0]"s, "the text is UTF-16"},
         {"[\0]\0"s, "the text is UTF-16"},
