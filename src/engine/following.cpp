@@ -8,6 +8,14 @@
 #include "survey/survey.hpp"
 
 namespace tenure::detail {
+namespace {
+
+/// Catching up with so much of a log takes several times that in memory, which would otherwise stay with the process.
+void tidy_after(std::uint64_t read_bytes) noexcept {
+    if (read_bytes >= 1 << 20) return_free_memory();
+}
+
+}  // namespace
 
 void engine::start_following(first_commit& first) {
     following_ = std::make_unique<following>(heap_, editor_, store_.file_view(), *types_,
@@ -75,7 +83,6 @@ bool engine::mirror_commits(const std::function<bool()>& update) {
 bool engine::reload() {
     image state;
     const std::uint64_t salt = store_.following()->salt();
-    constexpr std::uint64_t trimmed_file_bytes = 16 << 20;
     const std::uint64_t file_bytes = store_.following()->reload(state).file_bytes;
     const bool keeps_ids = std::exchange(following_->is_exact, false) && salt == store_.following()->salt();
     if (is_empty(state)) {
@@ -90,8 +97,7 @@ bool engine::reload() {
     const bool has_changed =
         mirror_commits([&] { return following_->copy.replace(std::move(state), keeps_ids && is_exact); });
     following_->is_exact = is_exact;
-    // The second copy of the data was made of small blocks, which would otherwise stay with the process.
-    if (file_bytes >= trimmed_file_bytes) return_free_memory();
+    tidy_after(file_bytes);
     return has_changed;
 }
 
@@ -126,7 +132,9 @@ bool engine::refresh() {
     };
     try {
         const bool has_changed = catch_up();
+        const std::size_t read_bytes = commits.size_bytes();
         commits.clear();
+        tidy_after(read_bytes);
         store_.following()->release_segments();
         return has_changed;
     } catch (...) {

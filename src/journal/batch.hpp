@@ -19,6 +19,7 @@ public:
     [[nodiscard]] std::vector<segment_register::naming> namings(const segment_table& named) const;
     void clear() noexcept;
 
+    [[nodiscard]] std::size_t size_bytes() const noexcept { return bytes_.size(); }
     [[nodiscard]] bool empty() const noexcept { return records_.empty(); }
     /// Calls `visit(records, later)` for each allocation by ascending id, with its records in the order of the log, and
     /// those of the rest.
