@@ -51,7 +51,8 @@ private:
 };
 
 template <class K, class V>
-inline constexpr bool moves_as_bytes<map_entry<K, V>> = (moves_as_bytes<K> && moves_as_bytes<V>);
+inline constexpr bool moves_as_bytes<map_entry<K, V>> =
+    std::conjunction_v<std::bool_constant<moves_as_bytes<K>>, std::bool_constant<moves_as_bytes<V>>>;
 
 struct item_reach {
     template <std::size_t I, class K, class V>
