@@ -10,7 +10,9 @@ std::unique_ptr<disk_file> write_copy(
     const std::filesystem::path& target, environment setting, const file_identity& original,
     std::filesystem::perms permissions, std::span<const allocation_id> ids, const contents& source,
     const std::function<void()>& before_publishing = [] {}) {
+    // A copy is one commit and its sync, with nothing in the background.
     setting.background_turn = nullptr;
+    setting.waits_for_disk = true;
     auto staged = setting.files->stage(target, original, permissions);
     segment_register segments({std::shared_ptr<disk_file>(), staged.get()});
     journal_writer writer(*staged, {}, piece_table(), segments, setting, durability::process, source);

@@ -246,13 +246,18 @@ void syncer::note_failure() noexcept {
 
 void syncer::throw_failure() const {
     const std::lock_guard lock(failure_mutex_);
+    // A lack of memory must not take the place of `errc::io`, since only that says that the commit may yet show.
+    std::optional<error> told;
     try {
-        std::rethrow_exception(failure_);
-    } catch (const error& first) {
-        throw error(errc::io, disk_.name(), std::string(first.cause()) + "; nothing more can be written");
+        try {
+            std::rethrow_exception(failure_);
+        } catch (const error& first) {
+            told.emplace(errc::io, disk_.name(), std::string(first.cause()) + "; nothing more can be written");
+        }
     } catch (const std::exception&) {
-        throw error(errc::io, disk_.name(), "a write or sync failed; nothing more can be written");
+        told.emplace(unexplained_failure_);
     }
+    throw error(*told);
 }
 
 }  // namespace tenure::detail

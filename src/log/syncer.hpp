@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <tenure/core/error.hpp>
 
 #include "core/shared_work.hpp"
 #include "io/background.hpp"
@@ -122,6 +123,7 @@ private:
 
     mutable std::mutex failure_mutex_;
     std::exception_ptr failure_;
+    const error unexplained_failure_{errc::io, disk_.name(), "a write or sync failed; nothing more can be written"};
 
     std::atomic<bool> requested_{false};
     std::atomic<bool> is_resting_{false};  ///< Whether the next commit must schedule the job.

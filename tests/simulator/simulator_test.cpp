@@ -36,6 +36,19 @@ TEST(simulator, segments_keep_the_same_guarantees) {
     expect_no_violation(simulator::archive_workload(), 16'000 / model::stride(40));
 }
 
+TEST(simulator, a_failed_sync_is_an_io_error_even_without_memory_for_its_message) {
+    simulator::disk disk(1);
+    disk.background_percent = 0;
+    model::store file("f", disk.options(tenure::durability::power));
+    file.create(1, "first").commit();
+    disk.failing = {simulator::operation::sync};
+    disk.before = [](simulator::operation kind) {
+        if (kind == simulator::operation::sync) simulator::memory::failing = {0, true};
+    };
+    EXPECT_THROW(file.splice(1, 0, 1, "F").commit(), tenure::error);
+    simulator::memory::failing = {};
+}
+
 TEST(simulator, a_trial_replays_from_its_seed) {
     simulator::tally first, second;
     run_trial(simulator::journal_workload(), 7, first);
