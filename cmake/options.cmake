@@ -6,6 +6,8 @@ cmake_dependent_option(TENURE_BUILD_SQL "Build the extension for SQLite (needs i
                        TENURE_BUILD_JSON OFF)
 cmake_dependent_option(TENURE_BUILD_CLI "Build the tenure command (needs CLI11, SQLite and libcsv)" ${PROJECT_IS_TOP_LEVEL}
                        TENURE_BUILD_JSON OFF)
+cmake_dependent_option(TENURE_BUILD_C "Build the library for C" ${PROJECT_IS_TOP_LEVEL} TENURE_BUILD_JSON OFF)
+option(TENURE_BUILD_PYTHON "Build the package for Python (needs its headers)" OFF)
 option(TENURE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TENURE_BUILD_BENCH "Build the benchmark (needs SQLite, LMDB, RocksDB, cereal, simdjson and CLI11)" OFF)
 option(TENURE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})

@@ -11,6 +11,7 @@
 namespace tenure {
 
 class detached_value;
+class tracker;
 
 /// Edits one place in a `dynamic_file`: a guard whose type is known at run time. It survives, goes stale and commits
 /// as a guard does, and it reports a wrong kind, index or key as a `view` does. New values are zero: 0, false, empty,
@@ -57,10 +58,15 @@ public:
     /// Transfers a value of the same type: only this slot is written. Inside itself it throws `errc::cycle`; from
     /// another file it is copied.
     void set(detached_value&& source) const;
+    /// Points a shared or weak at the tracked value, even if that has left the file. False, with nothing done, unless
+    /// that is or was a shared target of this type in this file.
+    bool point_at(const tracker& target) const;
     /// Transfers the value out, and leaves zero.
     [[nodiscard]] detached_value take() const;
     /// Frees what the value owns, and leaves zero. For a container, optional, box or shared, that is empty.
     void clear() const;
+    /// Empties a vector or any map. To a `tracker` it stays the same value, which after `clear` it does not.
+    void erase_all() const;
 
     /// Gives an optional, box or shared a new zero value, and returns that.
     cursor emplace() const;
@@ -72,7 +78,10 @@ public:
     void resize(std::size_t count) const;
     cursor push_back() const;
     cursor insert(std::size_t index) const;
+    void insert(std::size_t index, std::size_t count) const;
     void erase(std::size_t index, std::size_t count = 1) const;
+    /// Brings the element at `order[i]` to each `i`. Throws `std::invalid_argument` unless that has each index once.
+    void reorder(std::span<const std::uint32_t> order) const;
     /// Of a vector of exactly this type of number: replaces `count` elements at `index`, or all of them, by those of a
     /// contiguous range, in one step.
     template <class Numbers>
@@ -88,6 +97,10 @@ public:
     /// Of a map: the value under this key, which is added with a zero value if it is missing.
     cursor insert_key(std::string_view key) const;
     cursor insert_key(const view& key) const;
+    /// The same, but in a `map` a new key comes last, and not in an erased one's place. Now and then that shifts the
+    /// other entries, whose cursors then go stale.
+    cursor append_key(std::string_view key) const;
+    cursor append_key(const view& key) const;
     /// Of any map, a `disk_map` too: stores a copy of the value. Returns whether the key is new.
     bool insert_or_assign(std::string_view key, const view& mapped) const;
     bool insert_or_assign(const view& key, const view& mapped) const;

@@ -9,6 +9,14 @@ namespace detail {
 class runtime_schema;
 }
 
+/// What a program without C++ types starts its values as. Each function fills in a zero, through a cursor into a
+/// scratch file of the same schema. Without one, that stays zero.
+struct dynamic_defaults {
+    std::function<void(const cursor& zero)> root{};  ///< Of a new file.
+    /// Each record that gains a field in an upgrade. For values on disk, it may be called after the file was opened.
+    std::function<void(const cursor& zero)> record{};
+};
+
 /// Any file, read and edited by its descriptors. It has the transactions, history and upkeep of `file<T>`.
 class dynamic_file : public detail::file_base {
 public:
@@ -17,11 +25,21 @@ public:
     /// A missing or empty file starts with a zero root. Other stored types are converted; new fields are zero.
     [[nodiscard]] static dynamic_file open(const std::filesystem::path& path, const tenure::schema& types,
                                            const options& settings = {});
+    /// The same, with these in place of zeros. An existing file can also keep its own types, whatever they are.
+    [[nodiscard]] static dynamic_file open(const std::filesystem::path& path, const tenure::schema& types,
+                                           const options& settings, const dynamic_defaults& defaults);
+    [[nodiscard]] static dynamic_file open_or_create(const std::filesystem::path& path, const tenure::schema& if_new,
+                                                     const options& settings = {},
+                                                     const dynamic_defaults& defaults = {});
     /// As `tenure::follow`: with the types that the file stores now, or with these.
     [[nodiscard]] static dynamic_file follow(const std::filesystem::path& path, const options& settings = {});
     [[nodiscard]] static dynamic_file follow(const std::filesystem::path& path, const tenure::schema& types,
                                              const options& settings = {});
+    [[nodiscard]] static dynamic_file follow(const std::filesystem::path& path, const tenure::schema& types,
+                                             const options& settings, const dynamic_defaults& defaults);
     [[nodiscard]] static dynamic_file open_in_memory(const tenure::schema& types, const options& settings = {});
+    [[nodiscard]] static dynamic_file open_in_memory(const tenure::schema& types, const options& settings,
+                                                     const dynamic_defaults& defaults);
     /// The same without a log: only room for values, such as a key to look up. Its `stats` are zero, and `backup` is
     /// refused within a transaction.
     [[nodiscard]] static dynamic_file scratch(const tenure::schema& types);
@@ -62,8 +80,22 @@ public:
 private:
     dynamic_file(std::unique_ptr<detail::engine> file, detail::runtime_schema& types) noexcept;
     friend struct detail::dynamic_access;
+    friend class write_lock;
 
     detail::runtime_schema* types_;  ///< The engine owns them.
+};
+
+/// The lock and the turn of `write`, for a caller that cannot pass a function. Transactions begin and end while it is
+/// held. It must end on the thread that took it, before the file is destroyed.
+class write_lock {
+public:
+    explicit write_lock(dynamic_file& file) : alone_(file.opened(), detail::hold::of::writing) {}
+
+    /// Lets go, and under `durability::power` waits for the sync, which destruction alone does not.
+    void finish() { alone_.finish(); }
+
+private:
+    detail::hold alone_;
 };
 
 }  // namespace tenure

@@ -60,6 +60,9 @@ public:
         return tier_ == tier::positive ? 1 : -1;
     }
     [[nodiscard]] std::string to_string() const;
+    /// The bytes of its absolute value, the lowest first, and back. Unlike with decimal digits, the time is linear.
+    [[nodiscard]] std::string magnitude() const;
+    [[nodiscard]] static integer from_magnitude(std::string_view bytes, bool is_negative);
     explicit operator bool() const noexcept { return sign() != 0; }
     explicit operator std::int64_t() const { return to_int64(); }
     explicit operator double() const { return to_double(); }

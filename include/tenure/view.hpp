@@ -84,7 +84,10 @@ public:
     [[nodiscard]] item_range items() const;
     /// A copy of `items()`.
     [[nodiscard]] std::vector<entry> entries() const;
-    /// Of those two: the first of `items()` whose key is not less than `key`, or is greater. O(log n).
+    /// Of any map: where `items()` has this key, or its end. It lets a loop go on after an edit.
+    [[nodiscard]] iterator locate(std::string_view key) const;
+    [[nodiscard]] iterator locate(const view& key) const;
+    /// Of a sorted map or a `disk_map`: the first of `items()` whose key is not less than `key`, or is greater. O(log n).
     [[nodiscard]] iterator lower_bound(std::string_view key) const;
     [[nodiscard]] iterator lower_bound(const view& key) const;
     [[nodiscard]] iterator upper_bound(std::string_view key) const;
@@ -116,6 +119,8 @@ private:
 
     /// With `debug_heap`, this stops the program if the allocation was freed.
     [[nodiscard]] const std::byte* native() const;
+    /// Whether it is, or lies under, one that a `tracker` is shown.
+    [[nodiscard]] bool is_leaving() const noexcept { return !copy_ && host_ == detail::allocation_id::none; }
     [[nodiscard]] const void* numbers(detail::number_type wanted) const;
     /// The field, element or entry's value at this position, or what a pointer or a tagged value holds.
     [[nodiscard]] view part(std::size_t position) const;

@@ -26,9 +26,10 @@ std::string_view to_string(errc code) noexcept {
     return "unknown";
 }
 
-error::error(errc code, std::string_view file, std::string_view cause)
+error::error(errc code, std::string_view file, std::string_view cause, int system_code)
     : std::runtime_error(std::string(file).append(file.empty() ? "" : ": ").append(cause)),
       code_(code),
+      system_code_(system_code),
       cause_offset_(file.empty() ? 0 : file.size() + 2) {}
 
 }  // namespace tenure

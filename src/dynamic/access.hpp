@@ -24,7 +24,8 @@ struct dynamic_access {
     static const place& place_of(const cursor& of) noexcept { return of.place_; }
     static cursor make_cursor(const runtime_type& type, const place& where) noexcept { return {&type, where}; }
     /// `log` is null for a scratch file.
-    static dynamic_file open(std::unique_ptr<journal> log, image state, const options& settings, schema types);
+    static dynamic_file open(std::unique_ptr<journal> log, image state, const options& settings, schema types,
+                             const dynamic_defaults& defaults = {});
 };
 
 /// Throws `errc::schema_mismatch`: `found` is not `wanted`, such as "a map".

@@ -48,7 +48,7 @@ view in_memory(const cursor& whole) {
 
 /// Returns the entry.
 template <class Key>
-std::uint32_t insert_if_missing(const cursor& map, const Key& key) {
+std::uint32_t insert_if_missing(const cursor& map, const Key& key, bool comes_last = false) {
     if (const std::uint32_t found = entry_of(in_memory(map), key); found != no_entry) return found;
     const runtime_type& type = dynamic_access::type_of(map);
     plain_values live(*type.element);
@@ -57,7 +57,7 @@ std::uint32_t insert_if_missing(const cursor& map, const Key& key) {
     } else {
         *reinterpret_cast<string*>(live.fill().get()) = string(key);
     }
-    return insert_entry(container_of(map), live.get());
+    return (comes_last && type.kind == kind::map ? append_entry : insert_entry)(container_of(map), live.get());
 }
 
 template <class Key>
@@ -185,8 +185,10 @@ void cursor::set_value(tenure::value&& tree) const {
 
 void cursor::set(const view& source) const {
     const runtime_type &type = dynamic_access::type_of(**this), &given = dynamic_access::type_of(source);
-    if (type.kind == kind::on_disk && given.kind != kind::on_disk)
-        return set_leaf(*this, segment_of(packed_value(**this, source)));
+    if (type.kind == kind::on_disk && given.kind != kind::on_disk) {
+        segment_handle packed = segment_of(packed_value(**this, source));
+        return replace_content(container_of(*this), &packed);
+    }
     if (!may_share(type.kind) || !may_share(given.kind) || type.element != given.element) require_type(source, type);
     if (type.kind == kind::shared && !source.has_value()) return clear();
     overwrite(place_, *type_->slot, plain_values(*type_).copy(*type_, source).all());
@@ -203,6 +205,11 @@ detached_value cursor::take() const { return {dynamic_access::type_of(**this), p
 void cursor::clear() const {
     const runtime_type& type = dynamic_access::type_of(**this);
     overwrite(place_, *type.slot, plain_values(type).all());
+}
+
+void cursor::erase_all() const {
+    require_kind(**this, {kind::vector, kind::map, kind::sorted_map, kind::disk_map}, "a vector or a map");
+    (*this)->size() == 0 ? detail::erase(container_of(*this), {}) : replace_content(container_of(*this), plain_values(*type_).get());
 }
 
 cursor cursor::emplace() const {
@@ -228,8 +235,14 @@ cursor cursor::emplace(kind of) const {
 void cursor::resize(std::size_t count) const {
     const std::size_t size = vector_size(**this);
     if (count <= size) return erase(count, size - count);
-    require_storable(container_of(*this), count);
-    detail::insert(container_of(*this), size, plain_values(*type_->element, count - size).all());
+    insert(size, count - size);
+}
+
+void cursor::insert(std::size_t index, std::size_t count) const {
+    const std::size_t size = vector_size(**this);
+    require_range(index, 0, size);
+    require_storable(container_of(*this), std::max(count, size + count));
+    detail::insert(container_of(*this), index, plain_values(*type_->element, count).all());
 }
 
 cursor cursor::push_back() const { return insert(vector_size(**this)); }
@@ -243,6 +256,18 @@ void cursor::erase(std::size_t index, std::size_t count) const {
     require_range(index, count, vector_size(**this));
     const run erased{static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(count)};
     detail::erase(container_of(*this), {&erased, count == 0 ? 0U : 1U});
+}
+
+void cursor::reorder(std::span<const std::uint32_t> order) const {
+    std::vector<bool> is_listed(vector_size(**this));
+    const auto is_new = [&](std::uint32_t index) {
+        if (index >= is_listed.size() || is_listed[index]) return false;
+        is_listed[index] = true;
+        return true;
+    };
+    if (order.size() != is_listed.size() || !std::ranges::all_of(order, is_new))
+        throw std::invalid_argument("tenure: an order must have each index of the vector once");
+    permute(container_of(*this), swaps_for({order.begin(), order.end()}));
 }
 
 void cursor::replace_numbers(std::size_t index, std::size_t count, number_type type, const void* numbers,
@@ -264,6 +289,8 @@ void cursor::replace_numbers(std::size_t index, std::size_t count, number_type t
 
 cursor cursor::insert_key(std::string_view key) const { return part(insert_if_missing(*this, key)); }
 cursor cursor::insert_key(const view& key) const { return part(insert_if_missing(*this, key)); }
+cursor cursor::append_key(std::string_view key) const { return part(insert_if_missing(*this, key, true)); }
+cursor cursor::append_key(const view& key) const { return part(insert_if_missing(*this, key, true)); }
 bool cursor::erase_key(std::string_view key) const { return erase_if_present(*this, key); }
 bool cursor::erase_key(const view& key) const { return erase_if_present(*this, key); }
 

@@ -1,4 +1,5 @@
 
+#include <mutex>
 #include <tenure/dynamic_file.hpp>
 
 #include "core/formatted.hpp"
@@ -11,13 +12,58 @@ namespace tenure {
 
 using namespace detail;
 
-dynamic_file dynamic_access::open(std::unique_ptr<journal> log, image state, const options& settings, schema types) {
+namespace {
+
+/// Makes plain values of one schema with the functions of `dynamic_defaults`.
+class default_factory {
+public:
+    default_factory(std::shared_ptr<runtime_schema> types, dynamic_defaults functions) noexcept
+        : types_(std::move(types)), functions_(std::move(functions)) {}
+
+    block* make(const runtime_type& holder, bool is_root) {
+        plain_values box(holder);
+        std::byte* value = element_at(handle_in(box.fill().get()), holder.memory, 0);
+        if (const auto& fill = is_root ? functions_.root : functions_.record) {
+            const std::lock_guard alone(mutex_);
+            if (!room_) room_.emplace(dynamic_file::scratch(types_->described));
+            // Nothing that is rolled back needs freeing.
+            const transaction trial = room_->begin();
+            const detached_value made = room_->make(holder.id);
+            fill(made.edit());
+            plain_values::copy_to(value, *holder.element, *made);
+        }
+        return std::exchange(handle_in(box.get()), nullptr);
+    }
+
+private:
+    std::shared_ptr<runtime_schema> types_;
+    dynamic_defaults functions_;
+    std::mutex mutex_;
+    std::optional<dynamic_file> room_;
+};
+
+}  // namespace
+
+dynamic_file dynamic_access::open(std::unique_ptr<journal> log, image state, const options& settings, schema types,
+                                  const dynamic_defaults& defaults) {
     const auto built = std::make_shared<runtime_schema>(std::move(types));
-    const runtime_type& holder = built->holder_of(built->described.root());
-    const auto make_zero = [&holder] { return std::exchange(handle_in(plain_values(holder).fill().get()), nullptr); };
-    return {
-        open_engine(std::move(log), std::move(state), settings, {holder.target, {built, &built->described}, make_zero}),
-        *built};
+    const auto factory = std::make_shared<default_factory>(built, defaults);
+    const runtime_type& root = built->holder_of(built->described.root());
+    expected_root expected{root.target, {built, &built->described}, [&] { return factory->make(root, true); }};
+    if (defaults.record) {
+        const auto both = std::make_shared<std::pair<std::shared_ptr<runtime_schema>, described>>(
+            built, described{built->described, {}});
+        described* const program = &both->second;
+        program->defaults.resize(program->types.size());
+        for (std::uint32_t id = 0; id < program->types.size(); ++id) {
+            if (program->types[type_id{id}].kind != kind::record) continue;
+            const runtime_type& holder = built->holder_of(type_id{id});
+            program->defaults[id].push_back({&holder.target, [factory, &holder] { return factory->make(holder, false); }});
+        }
+        expected.types = {both, &built->described};
+        expected.program = program;
+    }
+    return {open_engine(std::move(log), std::move(state), settings, expected), *built};
 }
 
 dynamic_file::dynamic_file(std::unique_ptr<engine> file, runtime_schema& types) noexcept
@@ -36,9 +82,25 @@ dynamic_file dynamic_file::open(const std::filesystem::path& path, const options
 
 dynamic_file dynamic_file::open(const std::filesystem::path& path, const tenure::schema& types,
                                 const options& settings) {
+    return open(path, types, settings, {});
+}
+
+dynamic_file dynamic_file::open(const std::filesystem::path& path, const tenure::schema& types, const options& settings,
+                                const dynamic_defaults& defaults) {
     image state;
     std::unique_ptr<journal> log = journal::open(path, settings, state);
-    return dynamic_access::open(std::move(log), std::move(state), settings, types);
+    return dynamic_access::open(std::move(log), std::move(state), settings, types, defaults);
+}
+
+dynamic_file dynamic_file::open_or_create(const std::filesystem::path& path, const tenure::schema& if_new,
+                                          const options& settings, const dynamic_defaults& defaults) {
+    image state;
+    std::unique_ptr<journal> log = journal::open(path, settings, state);
+    tenure::schema types = is_empty(state) ? if_new : schema_in(state, log->name());
+    // A writer that takes turns may yet find that another has created the file.
+    options as_found = settings;
+    as_found.upgrade = upgrade::refuse;
+    return dynamic_access::open(std::move(log), std::move(state), as_found, std::move(types), {defaults.root});
 }
 
 dynamic_file dynamic_file::follow(const std::filesystem::path& path, const options& settings) {
@@ -50,13 +112,23 @@ dynamic_file dynamic_file::follow(const std::filesystem::path& path, const optio
 
 dynamic_file dynamic_file::follow(const std::filesystem::path& path, const tenure::schema& types,
                                   const options& settings) {
+    return follow(path, types, settings, {});
+}
+
+dynamic_file dynamic_file::follow(const std::filesystem::path& path, const tenure::schema& types,
+                                  const options& settings, const dynamic_defaults& defaults) {
     image state;
     std::unique_ptr<journal> log = journal::open(path, for_following(settings), state, true);
-    return dynamic_access::open(std::move(log), std::move(state), for_following(settings), types);
+    return dynamic_access::open(std::move(log), std::move(state), for_following(settings), types, defaults);
 }
 
 dynamic_file dynamic_file::open_in_memory(const tenure::schema& types, const options& settings) {
-    return dynamic_access::open(journal::in_memory(settings), {}, settings, types);
+    return open_in_memory(types, settings, {});
+}
+
+dynamic_file dynamic_file::open_in_memory(const tenure::schema& types, const options& settings,
+                                          const dynamic_defaults& defaults) {
+    return dynamic_access::open(journal::in_memory(settings), {}, settings, types, defaults);
 }
 
 dynamic_file dynamic_file::scratch(const tenure::schema& types) { return dynamic_access::open(nullptr, {}, {}, types); }

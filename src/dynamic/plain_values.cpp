@@ -72,14 +72,13 @@ plain_values& plain_values::fill(std::size_t tag) {
     return *this;
 }
 
-plain_values& plain_values::copy(const runtime_type& part, const view& source) {
+void plain_values::copy_to(std::byte* zero, const runtime_type& type, const view& source) {
     const runtime_type& original = dynamic_access::type_of(source);
-    std::vector<std::byte> slot(part.slot->stride);
+    std::vector<std::byte> slot(type.slot->stride);
     encode_slots(*original.slot, dynamic_access::value_of(source), 1, slot.data());
-    copier copying(source, original.types == type_.types);
-    part.decode(get(), slot.data(), copying);
+    copier copying(source, original.types == type.types);
+    type.decode(zero, slot.data(), copying);
     copying.fill_pending();
-    return *this;
 }
 
 }  // namespace tenure::detail

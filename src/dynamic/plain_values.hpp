@@ -21,7 +21,12 @@ public:
     /// target.
     plain_values& fill(std::size_t tag = 1);
     /// Makes the zero at its start, which is a `part`, a copy. Within a file the copy keeps its shared targets.
-    plain_values& copy(const runtime_type& part, const view& source);
+    plain_values& copy(const runtime_type& part, const view& source) {
+        copy_to(get(), part, source);
+        return *this;
+    }
+    /// The same for any zero of that type.
+    static void copy_to(std::byte* zero, const runtime_type& type, const view& source);
 
 private:
     const runtime_type& type_;

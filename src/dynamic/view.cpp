@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "dynamic/disk_values.hpp"
+#include "edit/tracks.hpp"
 #include "engine/engine.hpp"
 #include "schema/equivalence.hpp"
 
@@ -52,6 +53,11 @@ view::iterator bound_of(const view& map, const auto& key, int least_order) {
     return {map, bound_entry(block_of(map), order_to(map, key), least_order)};
 }
 
+view::iterator entry_with(const view& map, const auto& key) {
+    if (map.kind() != kind::disk_map) return {map, entry_of(map, key)};
+    return map.find(key) ? bound_of(map, key, 0) : view::iterator::end_of(map);
+}
+
 std::optional<view> find_on_disk(const view& map, const auto& key) {
     std::string room;
     const std::optional<packed_view> found = find_packed(block_of(map), packed_key(map, key), room);
@@ -82,7 +88,8 @@ void detail::require_type(const view& given, const runtime_type& wanted) {
 
 void detail::require_numbers(const view& found, number_type numbers, bool for_reading) {
     if (found.kind() == kind::vector || (for_reading && found.kind() == kind::array)) {
-        const descriptor& element = found.schema()[found.descriptor().members[0].type];
+        const descriptor& stored = found.schema()[found.descriptor().members[0].type];
+        const descriptor& element = stored.kind == kind::enumeration ? found.schema()[stored.members[0].type] : stored;
         if (element.kind == numbers.of && element.stride == numbers.width_bytes) return;
     }
     refuse_kind(found,
@@ -115,7 +122,7 @@ std::uint32_t detail::entry_of(const view& map, const view& key) {
 }
 
 const std::byte* view::native() const {
-    if (copy_) return value_;
+    if (copy_ || is_leaving()) return value_;
     const heap& values = file_of(*this).values();
     if (values.sink() == nullptr) return value_;
     const detail::entry* host = values.allocations().find(host_);
@@ -139,7 +146,7 @@ view view::part(std::size_t position) const {
     }
     const auto one = is_map(kind()) ? type_->entry_part(1) : runtime_type::part{type_->element};
     block* elements = block_of(*this);
-    return {one.type, element_at(elements, type_->memory, position) + one.native_offset, elements->id, copy_};
+    return {one.type, element_at(elements, type_->memory, position) + one.native_offset, is_leaving() ? host_ : elements->id, copy_};
 }
 
 type_id view::type() const noexcept { return type_->id; }
@@ -250,6 +257,8 @@ std::vector<view::entry> view::entries() const {
     return {all.begin(), all.end()};
 }
 
+view::iterator view::locate(std::string_view key) const { return entry_with(*this, key); }
+view::iterator view::locate(const view& key) const { return entry_with(*this, key); }
 view::iterator view::lower_bound(std::string_view key) const { return bound_of(*this, key, 0); }
 view::iterator view::lower_bound(const view& key) const { return bound_of(*this, key, 0); }
 view::iterator view::upper_bound(std::string_view key) const { return bound_of(*this, key, 1); }
@@ -286,7 +295,8 @@ view::iterator& view::iterator::step(bool forwards) {
 
 bool view::has_value() const {
     if (!is_nullable(kind())) refuse_kind(*this, "an optional, box or shared");
-    if (kind() == kind::weak) return !is_expired(block_of(*this));
+    if (kind() == kind::weak)
+        return !is_expired(block_of(*this)) || (is_leaving() && file_of(*this).tracked()->is_leaving(block_of(*this)));
     return kind() == kind::optional ? type_->held(native()) != nullptr : block_of(*this) != nullptr;
 }
 

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "edit/tracks.hpp"
 #include "memory/block_memory.hpp"
 
 namespace tenure::detail {
@@ -12,6 +13,7 @@ cell* cell::make(const slot_type& type, std::size_t count) {
 }
 
 void cell::destroy_values() noexcept {
+    if (tracked != nullptr) tracked->owner->forget(*this);
     if (std::exchange(filled, false)) destroy(type_.native, values(), count_);
 }
 

@@ -7,6 +7,8 @@
 
 namespace tenure::detail {
 
+struct track_group;
+
 /// A link in a circular list. Alone, it is an empty list.
 struct ring {
     ring* previous = this;
@@ -54,19 +56,20 @@ public:
     bool has_ended = false;   ///< Whether its `detached` counts as empty, since the `write` that made it is over.
     bool is_outside = false;  ///< Of the history's scope.
     anchor* file = nullptr;   ///< Set if it is or was a `detached`'s, until the file closes.
+    track_group* tracked = nullptr;
 
 private:
-    cell(const slot_type& type, std::size_t count) noexcept : type_(type), count_(count) {}
+    cell(const slot_type& type, std::size_t count) noexcept : type_(type), count_(static_cast<std::uint32_t>(count)) {}
     static std::size_t values_offset(const slot_type& type) noexcept {
         return (sizeof(cell) + type.native.alignment - 1) & ~std::size_t{type.native.alignment - 1};
     }
 
     const slot_type& type_;
-    std::size_t count_;
+    std::uint32_t count_;
+    std::uint32_t alignment_ = type_.native.alignment;
     std::size_t references_ = 1;
     // An empty cell may outlive its type.
-    std::size_t size_bytes_ = values_offset(type_) + count_ * type_.native.size_bytes;
-    std::size_t alignment_ = type_.native.alignment;
+    std::size_t size_bytes_ = values_offset(type_) + std::size_t{count_} * type_.native.size_bytes;
 };
 
 /// One counted reference to a cell, or null.

@@ -65,7 +65,10 @@ private:
         changed_.clear();
         for (const operation* done : commit_.operations_on(here_.id)) {
             const bool is_scalar = done->what == operation::of::scalar;
-            if (type.index != nullptr && !is_scalar && is_map_entry(type, *done->type)) {
+            const bool is_of_entries = type.index != nullptr && !is_scalar && is_map_entry(type, *done->type);
+            // Dead entries that come or go are no change, but they shift those that are listed already.
+            if (is_of_entries && done->is_upkeep && changed_.empty()) continue;
+            if (is_of_entries && !done->is_upkeep) {
                 for (std::uint32_t one = 0; one < done->count; ++one) {
                     if (done->what != operation::of::remove) changed_.push_back({done->at.index + one, 0, stride});
                     if (done->out) list_entry(type, done->out->values() + one * type.memory->element.size_bytes);

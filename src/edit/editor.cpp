@@ -8,6 +8,7 @@
 
 #include <unordered_set>
 #include "edit/table_editor.hpp"
+#include "edit/tracks.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -22,6 +23,33 @@ std::unique_ptr<operation::details> details_of(std::span<const run> runs) {
 }
 
 }  // namespace
+
+editor::editor(heap& values, std::uint32_t leaf_bytes) noexcept
+    : table_(values.table_),
+      stamps_(values.stamps_),
+      ledger_(values.ledger_),
+      file_name_(values.name_),
+      leaf_bytes_(leaf_bytes) {}
+
+editor::~editor() = default;
+
+void editor::start_tracking(std::function<void(track&, bool)> announcer) {
+    tracks_ = std::make_unique<tracks>(table_, ledger_, std::move(announcer));
+}
+
+void editor::stop_tracking() noexcept { tracks_.reset(); }
+
+operation& editor::record(operation&& change) {
+    operation& made = classify(operations_.emplace_back(std::move(change)));
+    made.is_upkeep = is_upkeep_;
+    if (tracks_) [[unlikely]] {
+        // Another writer's log does not tell a new container from one that was emptied and filled again.
+        const bool is_of_handle = made.what == operation::of::overwrite && made.type->target != nullptr;
+        made.is_upkeep = made.is_upkeep || (is_of_handle && ledger_.is_mirroring());
+        tracks_->follow(made, true);
+    }
+    return made;
+}
 
 template <class Edit>
 void editor::all_or_nothing(Edit edit) {
@@ -163,6 +191,7 @@ void editor::give_block(const site& at, const slot_type& handle_type, std::size_
     require_storable_size(type, capacity, file_name_);
     operation change{.what = operation::of::overwrite, .at = at, .count = 1, .type = &handle_type};
     change.out = cell_ref(handle_type, 1);
+    const upkeep same_container(*this);
     block* fresh = allocate_block(*type.memory, capacity);
     try {
         all_or_nothing([&] {
@@ -173,6 +202,11 @@ void editor::give_block(const site& at, const slot_type& handle_type, std::size_
         destroy_block(fresh, *type.memory);
         throw;
     }
+}
+
+void editor::change_block(const site& at, const slot_type& handle_type, void* with) {
+    const upkeep same_container(*this);
+    overwrite(at, handle_type, {with});
 }
 
 void editor::mark_inserted(allocation_id id, std::uint32_t index) {
@@ -283,6 +317,11 @@ void editor::remove(allocation_id id, std::span<const run> runs, cell* kept) {
     remove(id, runs, cell_ref(kept), kept != nullptr);
 }
 
+void editor::remove_dead(allocation_id map, std::span<const run> runs) {
+    const upkeep same_entries(*this);
+    remove(map, runs);
+}
+
 void editor::permute(allocation_id id, std::span<const index_pair> swaps) {
     std::vector<std::uint32_t> moved;
     for (const index_pair pair : swaps) moved.insert(moved.end(), {pair.first, pair.second});
@@ -378,6 +417,7 @@ void editor::invert(std::span<const operation> done, std::span<const allocation_
 
 void editor::invert(const operation& done) {
     const auto source_cell = [&] { return done.in ? cell_ref(done.in.get()) : cell_ref(*done.type, done.count); };
+    const upkeep as_it_was(*this, done.is_upkeep);
     run single{};
     switch (done.what) {
         case operation::of::scalar: return overwrite_scalar(done.at, &done.old_bits, done.count);

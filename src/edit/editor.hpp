@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <tenure/core/alignment.hpp>
 #include <vector>
 
@@ -16,6 +17,9 @@
 #include "packed/disk_table.hpp"
 
 namespace tenure::detail {
+
+struct track;
+class tracks;
 
 /// Copies the 1, 2, 4 or 8 bytes of a native number, as they are or as its slot.
 inline void copy_scalar(void* to, const void* from, std::uint32_t size_bytes) noexcept {
@@ -50,12 +54,8 @@ public:
     };
 
     /// `leaf_bytes` is that of the `environment`.
-    editor(heap& values, std::uint32_t leaf_bytes) noexcept
-        : table_(values.table_),
-          stamps_(values.stamps_),
-          ledger_(values.ledger_),
-          file_name_(values.name_),
-          leaf_bytes_(leaf_bytes) {}
+    editor(heap& values, std::uint32_t leaf_bytes) noexcept;
+    ~editor();
 
     [[nodiscard]] const table& allocations() const noexcept { return table_; }
     [[nodiscard]] const std::string& file_name() const noexcept { return file_name_; }
@@ -68,6 +68,7 @@ public:
         ledger_.begin_mirroring();
         has_replaced_scope_ = !scope_.is_whole_file();
     }
+    [[nodiscard]] bool is_mirroring() const noexcept { return ledger_.is_mirroring(); }
     /// Merges the innermost savepoint into the one around it.
     void close_savepoint() noexcept;
     /// Rolls back the savepoint at this depth, and all inside it. Depth 0 is the transaction.
@@ -79,6 +80,8 @@ public:
     void overwrite(const site& at, const slot_type& type, incoming values, cell* kept = nullptr);
     /// Points a null handle at a new, empty block, which must gain an element before the commit.
     void give_block(const site& at, const slot_type& handle_type, std::size_t capacity);
+    /// Overwrites a container's handle as `is_upkeep`, such as when it loses its last element.
+    void change_block(const site& at, const slot_type& handle_type, void* with);
     /// `handle` points at the block, and follows it if it grows.
     void insert(block*& handle, std::uint32_t index, incoming values);
     /// The quick way to append one plain value, if the savepoint's last edit appended to this block and there is room.
@@ -90,6 +93,8 @@ public:
     void remove(allocation_id id, std::span<const run> runs, cell* kept = nullptr);
     /// Has `prepare` remove the dead entries at the end of a map.
     void trim_at_commit(allocation_id map) { untrimmed_.push_back(map); }
+    /// Removes these dead entries of a map, so that the later ones shift.
+    void remove_dead(allocation_id map, std::span<const run> runs);
     void permute(allocation_id id, std::span<const index_pair> swaps);
     /// Replaces a run of elements by pieces of it and by `fresh` plain values. Some element must stay.
     void rearrange(block*& handle, run replaced, std::span<const piece> pieces, void* fresh);
@@ -186,8 +191,22 @@ public:
 
     [[nodiscard]] custody& detached() noexcept { return custody_; }
     [[nodiscard]] index_upkeep& indexes() noexcept { return indexes_; }
+    /// Null until a value is tracked.
+    [[nodiscard]] tracks* tracked() const noexcept { return tracks_.get(); }
+    void start_tracking(std::function<void(track&, bool is_leaving)> announcer);
+    void stop_tracking() noexcept;
 
 private:
+    /// While it lives, operations are `is_upkeep`.
+    class upkeep {
+    public:
+        explicit upkeep(editor& edits, bool is_so = true) noexcept : flag_(edits.is_upkeep_ = is_so) {}
+        ~upkeep() { flag_ = false; }
+
+    private:
+        bool& flag_;
+    };
+
     [[nodiscard]] mark position() const noexcept {
         return {operations_.size(),  ledger_.position(), stamps_.position(),
                 indexes_.position(), log_.position(),    has_replaced_scope_};
@@ -205,7 +224,7 @@ private:
             table_.type_of(change.at.id).part != disk_part::none && change.what != operation::of::entries;
         return change;
     }
-    operation& record(operation&& change) { return classify(operations_.emplace_back(std::move(change))); }
+    operation& record(operation&& change);
     /// Made in place: moving an operation that was just written stalls the processor.
     operation& record(operation::of what, const site& at, std::uint32_t count) {
         operation& change = operations_.emplace_back();
@@ -256,12 +275,14 @@ private:
     custody custody_;
     boundary scope_;
     bool has_replaced_scope_ = false;
+    bool is_upkeep_ = false;
     std::vector<savepoint> savepoints_;
     std::vector<operation> operations_;
     std::vector<allocation_id> untrimmed_;
     std::vector<std::byte> slots_;  ///< Scratch for comparing tags.
     table_scratch scratch_;
     edit_log log_;
+    std::unique_ptr<tracks> tracks_;
 };
 
 }  // namespace tenure::detail

@@ -46,6 +46,8 @@ struct operation {
     bool is_outside = false;    ///< Of the history's scope.
     bool changes_tags = false;  ///< Whether an overwrite put another alternative anywhere in its values.
     bool is_hidden = false;     ///< Whether it is within a type on disk, which only a rollback reverses this way.
+    /// Whether it only gave a container its block or took that, or moved dead entries. The container is the same one.
+    bool is_upkeep = false;
     site at{};
     std::uint32_t count = 0;
     std::uint64_t old_bits = 0;

@@ -11,7 +11,7 @@ std::size_t place_set::hash_of(const key& place) noexcept {
 // A transfer must go back the way that it came, and a map must never have one key twice.
 bool repeat_filter::only_overwrites(const operation& next) const noexcept {
     if (next.what != operation::of::overwrite) return next.what == operation::of::scalar;
-    return !next.in && next.out->has_one_reference() && !is_map_entry(table_.type_of(next.at.id), *next.type);
+    return !next.in && next.out->has_one_reference() && next.out->tracked == nullptr && !is_map_entry(table_.type_of(next.at.id), *next.type);
 }
 
 // It may not if another operation edited what it owns.
@@ -34,7 +34,8 @@ bool repeat_filter::is_repeat(const operation& next, std::span<const operation> 
         return false;
     }
     const auto key_of = [](const operation& one) {
-        return place_set::key{one.at.id, one.at.index, one.at.slot_offset, one.size_bytes()};
+        // Undoing upkeep keeps the container, so it cannot stand in for undoing a replacement.
+        return place_set::key{one.at.id, one.at.index, one.at.slot_offset, one.is_upkeep ? 0 : one.size_bytes()};
     };
     const place_set::key range = key_of(next);
     // An operation in between may have edited the alternative that this one ends, and must find it there again.

@@ -1,11 +1,13 @@
 // How an editor's savepoints and transactions end.
 #include "edit/editor.hpp"
 #include "edit/repeats.hpp"
+#include "edit/tracks.hpp"
 
 namespace tenure::detail {
 
 // A run of appends becomes one operation and one edit, unless a savepoint that is still open lies between them.
 void editor::close_savepoint() noexcept {
+    if (tracks_) tracks_->announce();
     savepoints_.pop_back();
     const mark& floor = savepoints_.back().start;
     if (operations_.size() >= floor.operations + 2) {
@@ -50,7 +52,13 @@ void editor::drop_repeats(savepoint& open) noexcept {
 }
 
 void editor::roll_back(const mark& to) noexcept {
+    const bool moves_tracks = tracks_ && (operations_.size() != to.operations || ledger_.position() != to.ledger);
+    if (moves_tracks) tracks_->note_addresses();
     ledger_.restore_liveness(to.ledger);
+    if (moves_tracks) {
+        for (std::size_t at = operations_.size(); at-- > to.operations;) tracks_->follow(operations_[at], false);
+        tracks_->announce_leaving_as_noted();
+    }
     indexes_.before_roll_back(to.indexes, ledger_.is_mirroring());
     stamps_.roll_back(to.stamps);
     for (std::size_t at = operations_.size(); at-- > to.operations;) mover_.reverse(operations_[at]);
@@ -62,6 +70,7 @@ void editor::roll_back(const mark& to) noexcept {
     ledger_.discard_created(to.ledger);
     log_.roll_back(to.log);
     has_replaced_scope_ = to.has_replaced_scope;
+    if (tracks_) tracks_->announce();
 }
 
 void editor::roll_back_to(std::size_t depth) noexcept {

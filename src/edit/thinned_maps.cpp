@@ -113,7 +113,7 @@ struct thinned_maps::translation {
     std::vector<std::pair<allocation_id, std::uint32_t>> ended_holes;
 };
 
-// A map's entries never shift: an edit overwrites some, or changes how many there are at the end.
+// Entries seldom shift but at the end of a map, so all from the first change of length on are written again.
 void thinned_maps::translate(std::span<const edit> edits, translation& result) const {
     const allocation_id id = edits.front().id;
     const holes& absent = maps_.at(id);

@@ -29,7 +29,7 @@ void prefetch_owned(const engine& file, const value_span& values) noexcept {
 
 void drop_block(const engine::scope& change, const container& whole) {
     block* none = nullptr;
-    change->overwrite(site_at(whole.handle), whole.handle.file->owner->own(whole.type), {&none});
+    change->change_block(site_at(whole.handle), whole.handle.file->owner->own(whole.type), &none);
 }
 
 void remove_runs(const engine::scope& change, const container& from, const block* elements, std::span<const run> runs,
@@ -186,6 +186,33 @@ std::uint32_t insert_entry(const container& map, void* live) {
         overwrite(element_place(map.handle, entries, entry), *type.element, {live});
     }
     return entry;
+}
+
+std::uint32_t append_entry(const container& map, void* live) {
+    // So many that the cost of removing them is spread thin.
+    constexpr std::uint32_t few_dead = 16;
+    block* entries = handle_at(map.handle);
+    const std::uint32_t count = entries == nullptr ? 0 : entries->count;
+    const std::uint32_t live_count = entries == nullptr ? 0 : static_cast<const map_block*>(entries)->live;
+    if (live_count == 0 || count - live_count <= live_count + few_dead) return insert(map, count, {live}).index;
+
+    const block_type& type = target_type(map.type);
+    std::vector<run> dead;
+    for (std::uint32_t entry = 0; entry < count; ++entry) {
+        if (!type.index->holds_key(element_at(entries, *type.memory, entry))) extend(dead, {entry, 1});
+    }
+    engine::scope change(*map.handle.file->owner);
+    change->remove_dead(entries->id, dead);
+    change->insert(handle_at(map.handle), live_count, {live});
+    change.commit();
+    return live_count;
+}
+
+void replace_content(const container& whole, void* with) {
+    engine& file = checked_engine(whole.handle);
+    engine::scope change(file);
+    change->change_block(site_at(whole.handle), file.own(whole.type), with);
+    change.commit();
 }
 
 // A long run of dead entries is left for the commit to trim, or each rollback of this would cost their number.

@@ -16,7 +16,7 @@ auto edit_table(const place& map, bool may_add, Edit edit) {
     const block* const& handle = *reinterpret_cast<block**>(file.resolve(map));
     engine::scope change(file);
     const auto replace = [&](table_handle with) {
-        change->overwrite(file.site_at(map), slot_type_of<table_handle>, {&with});
+        change->change_block(file.site_at(map), slot_type_of<table_handle>, &with);
     };
     if (handle == nullptr && may_add) replace(handle_to(disk_table()));
     decltype(edit(std::declval<table_editor&>())) result{};

@@ -93,6 +93,7 @@ void engine::release_memory() noexcept {
     if (anchor_ == nullptr) return;
     observers_.clear();
     if (in_transaction()) editor_.roll_back_to(0);
+    editor_.stop_tracking();
     history_.clear();
     editor_.detached().clear();
     heap_.clear();

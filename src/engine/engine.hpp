@@ -174,6 +174,11 @@ public:
     bool take_step(history::direction way);
     void subscribe(std::shared_ptr<observer> added) { observers_.add(std::move(added)); }
 
+    /// Null until a value is tracked.
+    [[nodiscard]] tracks* tracked() const noexcept { return editor_.tracked(); }
+    /// The first call says how to tell a track's client.
+    tracks& start_tracking(void (*tell)(track& known, bool is_leaving, bool by_refresh));
+
     /// The caller is alone.
     bool refresh();
     /// Whether the observers are hearing of another writer's commits.
@@ -199,6 +204,8 @@ private:
     void commit_savepoint() { editor_.savepoints().size() == 1 ? commit_transaction({}) : editor_.close_savepoint(); }
     void commit_transaction(std::optional<history::direction> taken);
     void roll_back_to(std::size_t depth) noexcept;
+    /// Opens a transaction, and does the edits of an undo or redo.
+    void begin_step(history::direction way);
     void free_dropped() noexcept;
     [[nodiscard]] bool is_read_here() const noexcept;
     /// The journal, if an edit of this allocation would be a commit of its own of which nothing else needs to learn.

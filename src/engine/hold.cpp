@@ -35,7 +35,10 @@ hold::hold(engine& file, of purpose) : file_(file), outer_(innermost_hold), purp
 
 hold::~hold() {
     release();
-    innermost_hold = outer_;
+    // The write locks of two files may end in either order.
+    hold** link = &innermost_hold;
+    while (*link != nullptr && *link != this) link = &(*link)->outer_;
+    if (*link == this) *link = outer_;
 }
 
 void hold::acquire() {

@@ -32,15 +32,15 @@ native_values::~native_values() {
 }
 
 void native_values::write_default(type_id record, std::byte* slot, image_edit& into) {
-    const root_type& type = *types_->defaults[index_of(record)].back();
-    write(type.make_default(), *type.type, slot, into);
+    const default_maker& maker = types_->defaults[index_of(record)].back();
+    write(maker.make(), *maker.type, slot, into);
 }
 
 std::vector<image> native_values::rival_defaults(type_id record) const {
-    const std::vector<const root_type*>& structs = types_->defaults[index_of(record)];
+    const std::vector<default_maker>& structs = types_->defaults[index_of(record)];
     std::vector<image> values;
     if (structs.size() == 1) return values;
-    for (const root_type* type : structs) values.push_back(image_of(type->make_default(), *type->type));
+    for (const default_maker& maker : structs) values.push_back(image_of(maker.make(), *maker.type));
     return values;
 }
 

@@ -55,7 +55,7 @@ upgrade_means means_of(std::span<const migration_step* const> steps, const optio
 
 /// `types`, with the defaults of those records that `program` has too.
 described with_defaults(schema types, const described& program) {
-    std::vector<std::vector<const root_type*>> defaults(types.size());
+    std::vector<std::vector<default_maker>> defaults(types.size());
     for (std::uint32_t id = 0; id < types.size(); ++id) {
         for (std::uint32_t other = 0; other < program.types.size(); ++other) {
             if (is_same_type(types, type_id{id}, program.types, type_id{other})) defaults[id] = program.defaults[other];

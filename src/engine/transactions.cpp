@@ -2,6 +2,7 @@
 #include <tenure/core/error.hpp>
 
 #include "edit/change_index.hpp"
+#include "edit/tracks.hpp"
 #include "engine/engine.hpp"
 
 namespace tenure::detail {
@@ -86,6 +87,7 @@ void engine::commit_transaction(std::optional<history::direction> taken) {
         history_.revise();
     }
     if (new_sides) editor_.set_scope(editor_.scope(), *new_sides);
+    if (tracked() != nullptr) tracked()->announce();
     notify(first_stamp, done);
     editor_.finish(history_.is_on() && history_.keep(done, changes));
     // A callback may have dropped a detached value.
@@ -207,17 +209,39 @@ const history& engine::steps() const {
     return history_;
 }
 
+tracks& engine::start_tracking(void (*tell)(track&, bool, bool)) {
+    if (tracked() != nullptr) return *tracked();
+    editor_.start_tracking([this, tell](track& known, bool is_leaving) {
+        const bool forbade_edits = std::exchange(forbids_edits_, true);
+        tell(known, is_leaving, editor_.is_mirroring());
+        forbids_edits_ = forbade_edits;
+    });
+    return *tracked();
+}
+
+void engine::begin_step(history::direction way) {
+    open_savepoint(false);
+    try {
+        history_.take_step(way);
+        if (tracked() == nullptr) return;
+        tracks::leavers ahead = tracked()->find_leavers();
+        if (ahead.values.empty()) return;
+        // A value that was built in place has been taken apart by now. Its trackers are to see it whole.
+        editor_.roll_back_to(0);
+        tracked()->dismiss(std::move(ahead));
+        open_savepoint(false);
+        history_.take_step(way);
+    } catch (...) {
+        if (in_transaction()) roll_back_to(0);
+        throw;
+    }
+}
+
 bool engine::take_step(history::direction way) {
     const call stepping(*this);
     require_idle(way == history::direction::undo ? "undo" : "redo");
     if (!history_.has_step(way)) return false;
-    open_savepoint(false);
-    try {
-        history_.take_step(way);
-    } catch (...) {
-        roll_back_to(0);
-        throw;
-    }
+    begin_step(way);
     if (folder_.is_due()) owe_folds(1);
     commit_transaction(way);
     return true;

@@ -64,14 +64,14 @@ void ledger::revive(allocation_id id) {
     events_.make_room();
     stamps_.mark_reborn(id);
     events_.add(id, event::revived);
-    table_.set_live(table_[id], true);
+    set_live(id, table_[id], true);
 }
 
 void ledger::end(allocation_id id) {
     entry& known = table_[id];
     if (!known.is_live()) stop_program("double free", table_.type_name(known).c_str());
     events_.add(id, event::ended);
-    table_.set_live(known, false);
+    set_live(id, known, false);
 }
 
 void ledger::share(allocation_id target) {
@@ -115,8 +115,8 @@ void ledger::restore_liveness(std::size_t position) noexcept {
         entry& known = table_[id];
         switch (what) {
             case event::created:
-            case event::revived: table_.set_live(known, false); break;
-            case event::ended: table_.set_live(known, true); break;
+            case event::revived: set_live(id, known, false); break;
+            case event::ended: set_live(id, known, true); break;
             case event::shared: --known.shares; break;
             case event::unshared: ++known.shares; break;
             case event::watched: --shared_header(known.elements).weak_slots; break;
@@ -169,6 +169,11 @@ void ledger::drop_own_reference(const entry& target) noexcept {
     drop_reference(target.elements, *table_.type_of(target).memory);
 }
 
+void ledger::drop_foreign_reference(block* target, const block_type& type) noexcept {
+    const bool has_own_reference = keeps(target) && !is_only_named(table_[target->id]);
+    has_own_reference ? drop_reference(target, *type.memory) : cycles_.take(target, type);
+}
+
 void ledger::keep_only_name(entry& target) noexcept {
     if (is_only_named(target)) return;
     target.is_outside = true;
@@ -190,6 +195,7 @@ void ledger::let_go_of_target(const entry& known) noexcept {
 void ledger::dispose(allocation_id id) noexcept {
     entry& known = table_[id];
     stamps_.forget(known);
+    if (listener_ != nullptr) listener_->on_disposal(id);
     if (table_.is_shared(known)) {
         if (shared_header(known.elements).weak_slots != 0) return keep_only_name(known);
         let_go_of_target(known);

@@ -21,6 +21,18 @@ struct destination {
     bool mixes_sides = false;  ///< Whether a shared target may be on both, since the sides will be worked out anew.
 };
 
+/// Hears what a `ledger` does to allocations.
+class life_listener {
+public:
+    /// It has ceased to be live, or is so again.
+    virtual void on_life_change(allocation_id id) noexcept = 0;
+    /// Its id is about to be free.
+    virtual void on_disposal(allocation_id id) noexcept = 0;
+
+protected:
+    ~life_listener() = default;
+};
+
 /// Moves allocations through the states of `life`, and remembers each move until its transaction is over. Only the net
 /// effect reaches the file. Whatever throws here has recorded all that it did, so a rollback undoes it.
 class ledger {
@@ -79,11 +91,20 @@ public:
     /// Destroys the root and lets go of everything.
     void clear() noexcept;
 
+    /// It may be null.
+    void set_listener(life_listener* listener) noexcept { listener_ = listener; }
+    /// Ends a reference to a shared target that no value has, and that may be the last one into a cycle.
+    void drop_foreign_reference(block* target, const block_type& type) noexcept;
+
 private:
     entry& add_entry(allocation_id id, block* elements, const block_type& type, life state);
     [[gnu::noinline]] entry& add_shared_entry(allocation_id id, shared_block* target, const block_type& type,
                                               life state);
     entry& enter(allocation_id id, block* elements, const block_type& type, allocation_id parent, life state);
+    void set_live(allocation_id id, entry& known, bool live) noexcept {
+        table_.set_live(known, live);
+        if (listener_ != nullptr) listener_->on_life_change(id);
+    }
     void revive(allocation_id id);
     void end(allocation_id id);
     void share(allocation_id target);
@@ -115,6 +136,7 @@ private:
     std::vector<allocation_id> postponed_;  ///< Shared targets that `release` left live without an owner.
     cycle_breaker cycles_;
     loans loans_{table_};
+    life_listener* listener_ = nullptr;
     bool is_mirroring_ = false;
 };
 

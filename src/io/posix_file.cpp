@@ -85,7 +85,7 @@ posix_file::~posix_file() {
 void posix_file::fail(std::string_view action, int number) const {
     const bool full = number == ENOSPC || number == EDQUOT || number == EFBIG;
     throw error(full ? errc::disk_full : errc::io, name(),
-                formatted("cannot {}: {}", action, std::generic_category().message(number)));
+                formatted("cannot {}: {}", action, std::generic_category().message(number)), number);
 }
 
 struct stat posix_file::status() const {

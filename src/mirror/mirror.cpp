@@ -48,9 +48,14 @@ std::vector<allocation_id> mirror::take_unowned() {
     return ids;
 }
 
+void mirror::renumber(allocation_id from, allocation_id to) {
+    table_.renumber(from, to);
+    if (tracks* tracked = editor_.tracked()) tracked->renumber(from, to);
+}
+
 void mirror::move(allocation_id from, allocation_id to) {
     make_room(now_->moves);
-    table_.renumber(from, to);
+    renumber(from, to);
     now_->moves.emplace_back(from, to);
     view_.forget(from);
 }
@@ -196,6 +201,8 @@ bool mirror::revise(std::vector<revised> edited) {
         const std::uint32_t first_shifted = now_->revising.finish();
         one.whole.reset();
         const block_type& type = table_.type_of(one.id);
+        // The writer has removed its own dead entries. Otherwise ours would pile up for good.
+        if (type.index != nullptr && one.result.shrinks_within) now_->revising.remove_holes();
         if (type.role != block_role::sequence || type.index != nullptr) continue;
         // An element that was erased has not come back just because another took its index.
         const std::uint32_t first_stale = one.result.stale_from == revision::nowhere
@@ -213,6 +220,11 @@ bool mirror::apply(const batch& commits, const segment_table& segments) {
         prefetch(later);
         sort_out(records, edited);
     });
+    if (tracks* tracked = editor_.tracked(); tracked != nullptr && tracked->any()) {
+        retracer& retracing = now_->retracing.emplace(*tracked, table_, view_);
+        for (const revised& one : edited) retracing.read(one.id, one.records);
+        retracing.dismiss_replaced();
+    }
     table_.trust_below(table_.trusted() + now_->births.size() + now_->set_aside.size());
     // An id that the file has given to something else must be free before that is decoded.
     for (allocation_id& id : now_->set_aside) {
@@ -270,6 +282,8 @@ bool mirror::replace(image state, bool keeps_ids) {
                           [this](const survey::weak_slot& slot) { highest_id_ = std::max(highest_id_, slot.target); });
     for_each_allocation(
         state, [this](allocation_id id, std::uint32_t /*size_bytes*/) { highest_id_ = std::max(highest_id_, id); });
+    // Elements and targets are about to be matched by their likeness alone.
+    if (tracks* tracked = editor_.tracked()) tracked->dismiss(tracked->without_a_key());
     const std::vector<allocation_pair> pairs = pair_allocations(table_, state, types_, keeps_ids);
     table_.trust_below(2 * state.trusted());
     give_ids_of_image(pairs);
@@ -336,11 +350,16 @@ void mirror::conclude() {
     });
 }
 
+void mirror::announce_tracks() noexcept {
+    if (now_ && now_->retracing) now_->retracing->commit();
+    if (tracks* tracked = editor_.tracked()) tracked->announce();
+}
+
 void mirror::end(bool was_committed) noexcept {
     if (!now_) return;
     if (!was_committed) {
         for (auto moved = now_->moves.rbegin(); moved != now_->moves.rend(); ++moved)
-            table_.renumber(moved->second, moved->first);
+            renumber(moved->second, moved->first);
         if (now_->renumbered_before) renumbered_ = std::move(*now_->renumbered_before);
         view_.forget();
     }

@@ -5,6 +5,7 @@
 
 #include "journal/batch.hpp"
 #include "mirror/pairing.hpp"
+#include "mirror/retracer.hpp"
 #include "mirror/reviser.hpp"
 
 namespace tenure::detail {
@@ -26,6 +27,8 @@ public:
     void list_keys(bool lists) noexcept { lists_keys_ = lists; }
     /// The last step that can fail.
     void conclude();
+    /// Once the transaction stands, before the observers run.
+    void announce_tracks() noexcept;
     /// After a rollback, only `replace` may follow.
     void end(bool was_committed) noexcept;
 
@@ -59,6 +62,7 @@ private:
 
         arrivals fresh;
         reviser revising;
+        std::optional<retracer> retracing{};
         std::vector<born> births{};          ///< Ascending.
         std::vector<allocation_id> freed{};  ///< By the file. They have their ids in the heap.
         std::vector<allocation_id> set_aside{};
@@ -81,6 +85,7 @@ private:
     /// Gives an allocation an id that the file does not use, and returns that.
     allocation_id move_aside(allocation_id id);
     void move(allocation_id from, allocation_id to);
+    void renumber(allocation_id from, allocation_id to);
     void give_ids_of_image(std::span<const allocation_pair> pairs);
     /// The owner's handle of an allocation that is neither the root nor shared.
     [[nodiscard]] block*& handle_of(allocation_id id) const noexcept;

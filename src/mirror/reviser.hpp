@@ -31,6 +31,8 @@ public:
     void prefetch(std::uint32_t offset) const noexcept override;
     /// Returns the first index at which a sequence has lost elements or gained some before others, or `UINT32_MAX`.
     std::uint32_t finish();
+    /// After that, for a map: removes the entries that the file lacks.
+    void remove_holes();
     /// At most how many entries a map needs room for, beyond those that it has.
     [[nodiscard]] std::uint32_t added_entries() const noexcept;
 

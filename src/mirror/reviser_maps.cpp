@@ -95,6 +95,15 @@ void reviser::change_map_length() {
         new_entries_.push_back(entry);
 }
 
+void reviser::remove_holes() {
+    std::vector<run> holes;
+    for (std::uint32_t entry = 0; entry < table_[id_].elements->count; ++entry) {
+        if (view_.is_hole(id_, entry)) extend(holes, {entry, 1});
+    }
+    if (!holes.empty()) editor_.remove_dead(id_, holes);
+    view_.forget(id_);
+}
+
 void reviser::require_distinct_keys() const {
     for (const std::uint32_t entry : new_entries_) {
         if (!has_repeated_key(*type_->index, table_[id_].elements, entry)) continue;

@@ -62,6 +62,7 @@ std::optional<revision::outline> revision::outline_of(std::span<const record> re
             found.shifts_from = std::min(found.shifts_from, change.offset_bytes);
         if (size != found.size_bytes && !(is_at_end && grows))
             found.stale_from = std::min(found.stale_from, first_moved);
+        if (size < found.size_bytes && !is_at_end) found.shrinks_within = true;
         if (grows) found.grows_at = first_moved;
         found.only_grows =
             found.only_grows && (change.kind == record_kind::write || (is_at_end && change.removed_bytes == 0));

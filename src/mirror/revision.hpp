@@ -28,6 +28,7 @@ public:
         std::uint32_t shifts_from = nowhere;  ///< Before this offset, no byte has moved.
         std::uint32_t stale_from = nowhere;   ///< From this offset on, the writer's guards went stale.
         bool only_grows = true;               ///< Whether every record overwrites or appends.
+        bool shrinks_within = false;          ///< Whether a record removes bytes before the end.
     };
     /// Of records without a `free`, on an allocation of so many bytes, or 0. Nothing if one of them does not fit.
     [[nodiscard]] static std::optional<outline> outline_of(std::span<const record> records, std::uint32_t old_bytes);

@@ -35,6 +35,20 @@ void integer::become_unsigned(std::uint64_t number) {
     *this = integer_access::make(false, magnitude);
 }
 
+std::string integer::magnitude() const {
+    std::array<std::byte, sizeof small_> word;
+    if (fits_int64()) {
+        const auto bits = static_cast<std::uint64_t>(small_);
+        detail::store_little(word.data(), small_ < 0 ? 0 - bits : bits);
+    }
+    const auto bytes = fits_int64() ? without_high_zeros(word) : integer_access::magnitude(*this);
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+integer integer::from_magnitude(std::string_view bytes, bool is_negative) {
+    return integer_access::make(is_negative, std::as_bytes(std::span(bytes)));
+}
+
 void integer::copy_digits(const integer& other) {
     *this = integer_access::make(other.sign() < 0, integer_access::magnitude(other));
 }

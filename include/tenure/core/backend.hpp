@@ -53,11 +53,15 @@ inline constexpr std::size_t at_end = SIZE_MAX;
 place insert(const container& into, std::size_t index, incoming values);
 /// Throws `std::out_of_range` unless all of those elements exist. Plain bytes may come from the vector itself.
 void overwrite_run(const container& within, std::size_t index, incoming values);
+/// Gives it the content of a plain one, be that a `disk_map` or an `on_disk`. To a track it stays the same value.
+void replace_content(const container& whole, void* with);
 /// `runs` ascend, and none is empty.
 void erase(const container& from, std::span<const run> runs);
 [[nodiscard]] cell* remove(const container& from, std::size_t index);
 /// Moves a plain live entry, whose key the map lacks, into a dead one or to the end. Returns which that is.
 std::uint32_t insert_entry(const container& map, void* live);
+/// The same, but always to the end. Once most entries are dead it first removes those, so that the others shift.
+std::uint32_t append_entry(const container& map, void* live);
 /// Makes an entry dead. `dead` is a plain dead entry.
 void erase_entry(const container& map, std::uint32_t entry, void* dead);
 /// Throws `errc::constraint` if two entries of the `indexed_map` have one key in a unique index.

@@ -34,14 +34,17 @@ std::string_view to_string(errc code) noexcept;
 /// Every failure of Tenure's own. `what()` reads "FILE: CAUSE", or "CAUSE" where no file is involved.
 class error : public std::runtime_error {
 public:
-    error(errc code, std::string_view file, std::string_view cause);
+    error(errc code, std::string_view file, std::string_view cause, int system_code = 0);
 
     [[nodiscard]] errc code() const noexcept { return code_; }
     /// `what()` without the file's name.
     [[nodiscard]] std::string_view cause() const noexcept { return what() + cause_offset_; }
+    /// The `errno` of the system call that failed, if that is known; otherwise 0.
+    [[nodiscard]] int system_code() const noexcept { return system_code_; }
 
 private:
     errc code_;
+    int system_code_;
     std::size_t cause_offset_;
 };
 

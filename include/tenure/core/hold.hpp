@@ -37,7 +37,7 @@ private:
     void release() noexcept;
 
     engine& file_;
-    hold* const outer_;
+    hold* outer_;
     const of purpose_;
     bool has_lock_ = false;
 };

@@ -1,0 +1,135 @@
+// What a `with` statement enters: a file's lock, and perhaps a transaction.
+#include <algorithm>
+
+#include "files.hpp"
+#include "proxy.hpp"
+
+namespace tenure::python {
+namespace {
+
+struct section {
+    enum class of : std::uint8_t {
+        lock,
+        read,         ///< After a refresh, if the file takes turns.
+        batch,        ///< Several edits of one proxy, as one. It takes no turn.
+        transaction,  ///< It takes a turn.
+    };
+
+    ref owner;  ///< A `store`.
+    of purpose;
+    std::string label{};
+    std::uint64_t merge = 0;
+    bool has_scratch = false;
+    bool is_entered = false;
+    std::uint64_t serial = 0;
+
+    void each_reference(auto visit) const { visit(owner); }
+    void break_cycles() noexcept {}
+};
+
+void begin_transaction(section& self, store& file, access& held) {
+    const bool is_own = self.purpose == section::of::transaction;
+    const bool needs_turn = !file.turn && (file.takes_turns ? is_own : file.syncs_each_commit);
+    std::unique_ptr<write_lock> turn;
+    // Another writer's commits may arrive with the turn.
+    if (needs_turn) held.change_at_length([&] { turn = std::make_unique<write_lock>(*file.file); });
+    held.change([&] {
+        store::open_transaction opened{file.last_serial + 1, file.file->begin({self.label, self.merge})};
+        if (self.has_scratch) opened.in_scratch = file.scratch_file().begin();
+        file.transactions.push_back(std::move(opened));
+        self.serial = ++file.last_serial;
+        if (turn) file.turn = std::move(turn);
+    });
+}
+
+ref enter_section(PyObject* object) {
+    section& self = boxed<section>::in(object);
+    store& file = boxed<store>::in(self.owner);
+    access held(file);
+    if (self.is_entered) raise(PyExc_RuntimeError, "this has been entered already");
+    if (self.purpose == section::of::read) catch_up(file, held);
+    if (self.purpose >= section::of::batch) begin_transaction(self, file, held);
+    self.is_entered = true;
+    file.lock.lock();
+    return none();
+}
+
+void end_transaction(const section& self, store& file, access& held, bool commits) {
+    held.change([&] {
+        std::vector<store::open_transaction>& open = file.transactions;
+        const auto own = std::ranges::find(open, self.serial, &store::open_transaction::serial);
+        if (own == open.end()) {
+            if (!commits) return;
+            static_cast<void>(**file.file);
+            throw error(errc::in_transaction, file.file->name(), "the transaction was rolled back with one around it");
+        }
+        const bool is_innermost = own + 1 == open.end();
+        store::open_transaction ending = std::move(*own);
+        open.erase(own, open.end());
+        if (open.empty()) held.take_over(std::move(file.turn));
+        if (!commits) return;
+        if (!is_innermost) {
+            throw error(errc::in_transaction, file.file->name(),
+                        "a transaction ended before one that began later, and both were rolled back; do not await or "
+                        "yield within one");
+        }
+        ending.in_file.commit();
+        if (ending.in_scratch) ending.in_scratch->commit();
+    });
+}
+
+ref exit_section(PyObject* object, PyObject* failure, PyObject* /*exception*/, PyObject* /*traceback*/) {
+    section& self = boxed<section>::in(object);
+    store& file = boxed<store>::in(self.owner);
+    if (!self.is_entered || !file.lock.is_mine()) raise(PyExc_RuntimeError, "this must end on the thread that entered it");
+    access held(file);
+    self.is_entered = false;
+    file.lock.unlock();
+    if (self.purpose >= section::of::batch) end_transaction(self, file, held, failure == Py_None);
+    held.finish();
+    return truth(false);
+}
+
+ref new_section(ref owner, section::of purpose) { return boxed<section>::make(boxed<section>::type, std::move(owner), purpose); }
+
+ref hold_proxy(PyObject* /*module*/, PyObject* object) {
+    return new_section(boxed<proxy>::required_in(object).owner, section::of::lock);
+}
+
+ref batch_edits(PyObject* /*module*/, PyObject* object) {
+    const proxy& target = boxed<proxy>::required_in(object);
+    ref made = new_section(target.owner, target.content != nullptr ? section::of::lock : section::of::batch);
+    boxed<section>::in(made).has_scratch = target.home != nullptr;
+    return made;
+}
+
+template <section::of Purpose>
+ref hold_store(PyObject* /*module*/, PyObject* owner) {
+    static_cast<void>(boxed<store>::required_in(owner));
+    return new_section(ref::to(owner), Purpose);
+}
+
+ref new_transaction(PyObject* /*module*/, PyObject* owner, PyObject* label, PyObject* merge) {
+    static_cast<void>(boxed<store>::required_in(owner));
+    ref made = new_section(ref::to(owner), section::of::transaction);
+    boxed<section>::in(made).label = bytes_of_text(label);
+    boxed<section>::in(made).merge = py(PyLong_AsUnsignedLongLongMask, merge);
+    return made;
+}
+
+}  // namespace
+
+void catch_up(store& file, access& held) {
+    if (!file.takes_turns || file.lock.depth() != 1 || file.readers != 0) return;
+    held.change_at_length([&] { file.file->read([](const view& /*root*/) {}); });
+}
+
+void define_sections(PyObject* module) {
+    static PyMethodDef methods[] = {method<&enter_section>("__enter__"), method<&exit_section>("__exit__"), {}};
+    static PyMethodDef functions[] = {method<&hold_proxy>("hold"), method<&batch_edits>("batch"), method<&hold_store<section::of::lock>>("lock"), method<&hold_store<section::of::read>>("read"),
+                                      method<&new_transaction>("transaction"), {}};
+    boxed<section>::define(module, "tenure._native.Section", {{Py_tp_methods, methods}});
+    py(PyModule_AddFunctions, module, functions);
+}
+
+}  // namespace tenure::python
