@@ -131,7 +131,7 @@ void tell_listener(store& file, const changes& commit) {
     ++file.readers;
     file.commit = &commit;
     try {
-        settle(file);
+        settle(file, false);
         if (const ref listener = file.listener) call(listener, {number(++file.last_serial)});
     } catch (...) {
         file.note_failure();

@@ -51,6 +51,7 @@ void seat::on_return() noexcept {
     if (owner == nullptr || Py_REFCNT(owner->object()) == 0 || owner->content == nullptr) return;
     try {
         owner->file().unsettled.push_back(ref::to(owner->object()));
+        has_returned = true;
     } catch (const std::bad_alloc&) {
         // It keeps its value, outside.
     }
@@ -72,6 +73,7 @@ cursor proxy::place() const {
 }
 
 ref proxy::editable_content() const {
+    ++file().outside_edits;
     if (!is_frozen) return content;
     throw error(errc::stale_guard, file().file->name(),
                 "another writer has removed, replaced or moved this value; look it up again");
@@ -109,15 +111,22 @@ ref proxy_at(PyObject* owner, const cursor& at, type_id type, const std::shared_
     return made;
 }
 
-void settle(store& file) {
+void settle(store& file, bool after_rollback) {
     static imported rejoin("tenure._rejoin", "rejoin_if_same");
     for (const ref& waiting : std::exchange(file.unsettled, {})) {
-        const proxy& outside = boxed<proxy>::in(waiting);
+        proxy& outside = boxed<proxy>::in(waiting);
+        const bool loses_nothing = !outside.is_frozen && (after_rollback || outside.left_after == file.outside_edits);
         try {
             const std::vector<std::shared_ptr<seat>> seats = outside.seats;
-            for (auto one = seats.rbegin(); one != seats.rend() && outside.content != nullptr; ++one) {
-                if (const std::optional<cursor> place = (*one)->place())
-                    call(rejoin, {waiting, proxy_at(outside.owner, *place, (*place)->type(), (*one)->within.lock())});
+            for (auto one = seats.rbegin(); one != seats.rend(); ++one) {
+                const bool is_back = std::exchange((*one)->has_returned, false) && !(*one)->is_copy;
+                const std::optional<cursor> place = outside.content != nullptr ? (*one)->place() : std::nullopt;
+                if (!place) continue;
+                const std::shared_ptr<home> within = (*one)->within.lock();
+                call(rejoin, {waiting, proxy_at(outside.owner, *place, (*place)->type(), within)});
+                if (outside.content == nullptr || !is_back || !loses_nothing) continue;
+                outside.type = (*place)->type();
+                outside.take_seat(std::make_shared<seat>(*place), within);
             }
         } catch (...) {
             file.note_failure();

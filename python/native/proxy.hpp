@@ -18,6 +18,7 @@ public:
     proxy* owner = nullptr;
     std::weak_ptr<home> within;
     bool is_copy = false;  ///< Whether the value was stored here while it stayed where it was.
+    bool has_returned = false;  ///< Until that has been settled.
 
 private:
     void on_leave(const view& last, bool by_refresh) noexcept override;
@@ -36,8 +37,8 @@ struct home {
 ///     live: `seats.back()` has its value.   --- on_leave --->   outside: `content` has it. One that has
 ///                                           <-- take_seat ---   neither is lost.
 ///
-/// The other seats are places where the value was before, or where a copy of it was stored. If one of those has an
-/// equal value while the proxy is outside, the proxy goes there.
+/// The other seats are places where the value was before, or where a copy of it was stored. A proxy that is
+/// outside goes to one of those if that has an equal value, or if the value is back and no edit would be lost.
 struct proxy {
     proxy(PyObject* of_store, type_id of_type) noexcept : owner(ref::to(of_store)), type(of_type) {}
     proxy(const proxy&) = delete;
@@ -70,6 +71,7 @@ struct proxy {
     std::vector<std::shared_ptr<seat>> seats;
     std::shared_ptr<python::home> home;
     ref content;             ///< A list, also of a record's fields, or a dict, also of a set's keys.
+    std::uint64_t left_after = 0;  ///< So many `outside_edits` of its store.
     bool is_frozen = false;  ///< Whether another writer put it outside. An edit would then be lost unnoticed.
 };
 

@@ -173,6 +173,7 @@ public:
         proxy& state = boxed<proxy>::in(begun_.emplace_back(leaving));
         state.content = fill_later(std::move(content), stored);
         state.is_frozen = is_frozen_;
+        state.left_after = state.file().outside_edits;
         return leaving;
     }
     void finish() {

@@ -75,7 +75,7 @@ void end_transaction(const section& self, store& file, access& held, bool commit
         }
         ending.in_file.commit();
         if (ending.in_scratch) ending.in_scratch->commit();
-    });
+    }, !commits);
 }
 
 ref exit_section(PyObject* object, PyObject* failure, PyObject* /*exception*/, PyObject* /*traceback*/) {

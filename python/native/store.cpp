@@ -67,14 +67,17 @@ void access::begin_change() const {
     file_.is_editing = true;
 }
 
-void access::end_change(bool may_throw) const {
+void access::end_change(bool after_rollback) const {
     file_.is_editing = false;
     if (!file_.unsettled.empty()) {
         const ref failure = take_exception();
-        settle(file_);
+        settle(file_, after_rollback);
         if (failure != nullptr) set_exception(failure);
     }
-    if (!may_throw || file_.interruption == nullptr) return;
+}
+
+void access::raise_interruption() const {
+    if (file_.interruption == nullptr) return;
     set_exception(std::exchange(file_.interruption, {}));
     throw python_error();
 }

@@ -56,6 +56,7 @@ struct store {
     subscription listening;
     const changes* commit = nullptr;  ///< While the listener runs.
 
+    std::uint64_t outside_edits = 0;
     std::vector<ref> unsettled;  ///< Proxies outside the file whose value may be in it again.
     std::vector<std::shared_ptr<void>> graveyard;
     ref interruption;
@@ -78,15 +79,16 @@ public:
 
     /// Runs `function`, which may change values but runs no Python code, and then settles the proxies.
     template <class Function>
-    void change(Function function) {
+    void change(Function function, bool rolls_back = false) {
         begin_change();
         try {
             function();
         } catch (...) {
-            end_change(false);
+            end_change(true);
             throw;
         }
-        end_change(true);
+        end_change(rolls_back);
+        raise_interruption();
     }
     /// The same for a call that may take long, while other threads run.
     template <class Function>
@@ -111,7 +113,8 @@ private:
     };
 
     void begin_change() const;
-    void end_change(bool may_throw) const;
+    void end_change(bool after_rollback) const;
+    void raise_interruption() const;
     void unlock() noexcept;
 
     store& file_;
@@ -120,6 +123,6 @@ private:
 };
 
 /// Puts back into the file each proxy whose value is there again.
-void settle(store& file);
+void settle(store& file, bool after_rollback);
 
 }  // namespace tenure::python

@@ -29,10 +29,29 @@ bool set_as_sql_has_it(const cursor& place, const value& content) {
     return !number.fits_int64() && set_scalar(place, number);
 }
 
+/// False unless the place is a vector of bytes, or an array of just so many.
+bool set_as_bytes(const cursor& place, std::string_view bytes) {
+    const schema& types = place->schema();
+    if (place->kind() == kind::tuple) return false;
+    const descriptor& element = types[place->descriptor().members[0].type];
+    const kind of = element.kind == kind::enumeration ? types[element.members[0].type].kind : element.kind;
+    if (element.stride != 1 || (of != kind::character && of != kind::unsigned_integer)) return false;
+    const std::span numbers(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+    if (place->kind() == kind::vector) {
+        of == kind::character ? place.set_numbers(bytes) : place.set_numbers(numbers);
+        return true;
+    }
+    if (place->size() != bytes.size()) return false;
+    for (std::size_t at = 0; at < bytes.size(); ++at)
+        set_scalar(place[at], of == kind::character ? value(bytes.substr(at, 1)) : value(numbers[at]));
+    return true;
+}
+
 /// Walks a JSON value and a zero place together, from the top down.
 class filler {
 public:
-    filler(std::string_view pointer, rounding numbers) : pointer_(pointer), numbers_(numbers) {}
+    filler(std::string_view pointer, rounding numbers, bool takes_bytes = false)
+        : pointer_(pointer), numbers_(numbers), takes_bytes_(takes_bytes) {}
 
     /// `column` is the one that the whole value is in, or empty if its fields are the columns.
     explicit filler(std::string_view column) : numbers_(rounding::allowed), column_(column) {}
@@ -143,6 +162,7 @@ private:
                 require(content.is_object(), place, content);
                 return open_.push_back({place, &content, 0, content.as_object().begin()});
             case form::list:
+                if (takes_bytes_ && set_as_bytes(place, content.as_string())) return;
                 require(content.is_array(), place, content);
                 if (stored.kind() == kind::vector) place.resize(content.as_array().size());
                 require(content.as_array().size() == place->size(), place, content);
@@ -260,6 +280,7 @@ private:
 
     std::string_view pointer_;
     rounding numbers_;
+    bool takes_bytes_ = false;
     std::optional<std::string_view> column_;  ///< Only for a row.
     std::vector<container> open_;
     alternative_names alternatives_;
@@ -287,6 +308,11 @@ value key_content(const descriptor& type, std::string_view text) {
 void fill(const cursor& place, const value& content, std::string_view pointer, rounding numbers) {
     place.clear();
     filler(pointer, numbers).fill(place, content);
+}
+
+void fill_bytes(const cursor& place, const value& text, std::string_view pointer) {
+    place.clear();
+    filler(pointer, rounding::allowed, true).fill(place, text);
 }
 
 void fill_row(const cursor& place, const value& content, std::string_view column) {

@@ -16,6 +16,9 @@ enum class rounding { allowed, refused };
 /// `errc::schema_mismatch` wherever it meets a misfit, and undoes nothing itself.
 void fill(const cursor& place, const value& content, std::string_view pointer, rounding numbers = rounding::allowed);
 
+/// The same for a string, which a vector or array of bytes takes too.
+void fill_bytes(const cursor& place, const value& text, std::string_view pointer);
+
 /// The same for a row, whose scalars may also be as SQL has them. Messages name the `column` that holds the whole value
 /// or, if that is empty, the field.
 void fill_row(const cursor& place, const value& content, std::string_view column);

@@ -84,10 +84,12 @@ public:
         navigator_.store_draft();
     }
 
-    void set(const pointer& path, const value& content) {
+    void set(const pointer& path, const value& content, bool is_bytes = false) {
         const bool exists =
             path.tokens.empty() || navigator_.find(navigator_.parent_of(*file_, path), path.tokens.back());
-        exists ? replace(path, content) : add(path, content);
+        const cursor place = exists ? at(path) : make_room(path);
+        is_bytes ? fill_bytes(place, content, path.text) : fill(place, content, path.text);
+        navigator_.store_draft();
     }
 
     void remove(const pointer& path) { take(path); }
@@ -251,6 +253,10 @@ using detail::json::editor;
 
 void set(dynamic_file& file, std::string_view pointer, const value& content) {
     detail::json::transact(file, [&](editor& edit) { edit.set(detail::json::pointer(pointer), content); });
+}
+
+void set_bytes(dynamic_file& file, std::string_view pointer, std::string_view bytes) {
+    detail::json::transact(file, [&](editor& edit) { edit.set(detail::json::pointer(pointer), bytes, true); });
 }
 
 void remove(dynamic_file& file, std::string_view pointer) {

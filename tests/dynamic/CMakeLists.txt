@@ -2,7 +2,8 @@
 add_library(test_samples OBJECT samples.cpp)
 tenure_test_settings(test_samples)
 
-tenure_test(dynamic_test bindings_test.cpp check_test.cpp containers_test.cpp dynamic_file_test.cpp)
+tenure_test(dynamic_test bindings_test.cpp check_test.cpp containers_test.cpp dynamic_file_test.cpp
+            tracker_test.cpp)
 tenure_test(shapes_test shapes_test.cpp)
 tenure_test(shapes_typed_test shapes_typed_test.cpp)
 tenure_test(depth_test depth_test.cpp)

@@ -63,9 +63,11 @@ void write_disk(const std::filesystem::path& path) {
     store.shelves().insert_or_assign(200, shelf(200));
 }
 
+void read_disk(const std::filesystem::path& path) { verify_store(*tenure::open<Store>(path, {.read_only = true})); }
+
 void verify_disk(const std::filesystem::path& path) {
     require(tenure::check(path).clean(), "check");
-    verify_store(*tenure::open<Store>(path, {.read_only = true}));
+    read_disk(path);
     const support::scratch scratch;
     support::write_file(scratch / "copy", support::read_file(path));
     auto file = tenure::open<Store>(scratch / "copy");

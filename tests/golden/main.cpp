@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 constexpr const char* usage =
     R"(Usage: golden write PREFIX    writes PREFIX-closed.tenure, -crashed.tenure, -weak.tenure and -disk.tenure
        golden verify FILE...  reads each, and edits a copy
+       golden read FILE...    reads each, which may have been written anew since
        golden descriptors     prints the encoded schema
 )";
 
@@ -75,6 +76,13 @@ void verify(const fs::path& path) {
     require(tenure::check(copy).clean() && tenure::check(copy).allocations == 1, "census once emptied");
 }
 
+void read(const fs::path& path) {
+    require(tenure::check(path).clean(), "check");
+    if (path.stem().native().ends_with("weak")) return read_weak(path);
+    if (path.stem().native().ends_with("disk")) return read_disk(path);
+    verify_contents(*tenure::open<Specimen>(path, {.read_only = true, .upgrade = tenure::upgrade::refuse}));
+}
+
 void print_descriptors() {
     const support::scratch scratch;
     write_closed(scratch / "file");
@@ -90,6 +98,8 @@ int run(std::string_view command, std::span<char*> arguments) {
         write_disk(arguments[0] + std::string("-disk.tenure"));
     } else if (command == "verify" && !arguments.empty()) {
         for (const char* path : arguments) verify(path);
+    } else if (command == "read" && !arguments.empty()) {
+        for (const char* path : arguments) read(path);
     } else if (command == "descriptors") {
         print_descriptors();
     } else {

@@ -43,6 +43,8 @@ void write_weak(const std::filesystem::path& path) {
     family.people().resize(1);
 }
 
+void read_weak(const std::filesystem::path& path) { verify_family(*tenure::open<Family>(path, {.read_only = true})); }
+
 void verify_weak(const std::filesystem::path& path) {
     const tenure::check_report report = tenure::check(path);
     require(report.errors.empty() && report.leaks.size() == 2, "check");
@@ -51,7 +53,7 @@ void verify_weak(const std::filesystem::path& path) {
     auto file = tenure::open<Family>(scratch / "copy");
     for (int count = 0; count < 8; ++count) file.edit().people().push_back(tenure::make_shared<Person>());
     verify_family(*file);
-    verify_family(*tenure::open<Family>(scratch / "copy", {.read_only = true}));
+    read_weak(scratch / "copy");
     require(tenure::check(scratch / "copy").clean(), "check of the copy");
 }
 

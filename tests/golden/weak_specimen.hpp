@@ -7,6 +7,7 @@ namespace golden {
 
 /// It has a weak slot whose target was freed, and one whose target is in a dead cycle.
 void write_weak(const std::filesystem::path& path);
+void read_weak(const std::filesystem::path& path);
 void verify_weak(const std::filesystem::path& path);
 
 }  // namespace golden

@@ -39,6 +39,8 @@ struct part {
 
 /// Replaces the value at `pointer`, or adds it under a new key or at the end of a vector.
 void set(dynamic_file& file, std::string_view pointer, const value& content);
+/// The same for a string, or for a vector or array of bytes.
+void set_bytes(dynamic_file& file, std::string_view pointer, std::string_view bytes);
 /// Erases an element or an entry, or empties a field that is an optional, box or shared.
 void remove(dynamic_file& file, std::string_view pointer);
 /// Applies a JSON Patch (RFC 6902). A `test` that does not hold throws `errc::test_failed`.
