@@ -19,7 +19,8 @@ template <class Make>
 tenure_status set_to(tenure_file* handle, const char* pointer, Make make) noexcept {
     return guarded([&] {
         const tenure::value content = make();
-        write_to(handle, [&](tenure::dynamic_file& file) { tenure::json::set(file, required(pointer, "pointer"), content); });
+        write_to(handle,
+                 [&](tenure::dynamic_file& file) { tenure::json::set(file, required(pointer, "pointer"), content); });
     });
 }
 
@@ -48,13 +49,16 @@ tenure_status tenure_set_double(tenure_file* file, const char* pointer, double n
 tenure_status tenure_set_bytes(tenure_file* file, const char* pointer, const void* bytes, size_t size) {
     return guarded([&] {
         const std::string_view all(size == 0 ? "" : static_cast<const char*>(required(bytes, "bytes")), size);
-        write_to(file, [&](tenure::dynamic_file& opened) { tenure::json::set_bytes(opened, required(pointer, "pointer"), all); });
+        write_to(file, [&](tenure::dynamic_file& opened) {
+            tenure::json::set_bytes(opened, required(pointer, "pointer"), all);
+        });
     });
 }
 
 tenure_status tenure_remove(tenure_file* file, const char* pointer) {
     return guarded([&] {
-        write_to(file, [&](tenure::dynamic_file& opened) { tenure::json::remove(opened, required(pointer, "pointer")); });
+        write_to(file,
+                 [&](tenure::dynamic_file& opened) { tenure::json::remove(opened, required(pointer, "pointer")); });
     });
 }
 

@@ -48,7 +48,8 @@ dynamic_file open_with(const char* path, const tenure_options& given) {
     // First, so that a mistake in it shows on every run, and leaves no file.
     std::optional<dynamic_file> initial;
     if (given.initial_json != nullptr || !has_schema) {
-        initial = json::to_file(types, json::parse(given.initial_json != nullptr ? given.initial_json : "{}", {.exact = true}));
+        initial = json::to_file(
+            types, json::parse(given.initial_json != nullptr ? given.initial_json : "{}", {.exact = true}));
     }
     dynamic_defaults defaults;
     if (initial) defaults.root = [&initial](const cursor& zero) { zero.set(**initial); };
@@ -65,7 +66,8 @@ void refuse_within_callback(const open_file& state, const std::string& action) {
 void end_innermost(tenure_file* handle, bool commits) {
     open_file& state = *required(handle, "file")->state;
     refuse_within_callback(state, "end a transaction");
-    if (state.transacting != std::this_thread::get_id()) throw std::invalid_argument("this thread has no transaction open");
+    if (state.transacting != std::this_thread::get_id())
+        throw std::invalid_argument("this thread has no transaction open");
     std::unique_ptr<write_lock> turn;
     {
         transaction ending = std::move(state.transactions.back());
@@ -120,7 +122,8 @@ tenure_status tenure_check(const char* path) {
         const tenure::check_report report = tenure::check(required(path, "path"));
         if (report.errors.empty()) return;
         const tenure::finding& first = report.errors.front();
-        throw tenure::error(tenure::errc::corrupt, path, first.path ? "at " + *first.path + ": " + first.cause : first.cause);
+        throw tenure::error(tenure::errc::corrupt, path,
+                            first.path ? "at " + *first.path + ": " + first.cause : first.cause);
     });
 }
 

@@ -44,14 +44,15 @@ tenure_status tenure_subscribe(tenure_file* file, tenure_callback callback, void
         required(callback, "callback");
         required(subscription, "subscription");
         open_file& state = *required(file, "file")->state;
-        *subscription = new tenure_subscription{state.file.on_change([&state, callback, context](const tenure::changes& commit) {
-            const std::vector<std::string> paths = commit.paths();
-            std::vector<const char*> pointers(paths.size());
-            std::ranges::transform(paths, pointers.begin(), [](const std::string& path) { return path.c_str(); });
-            state.calling_back = std::this_thread::get_id();
-            callback(context, pointers.data(), pointers.size());
-            state.calling_back = std::thread::id();
-        })};
+        *subscription =
+            new tenure_subscription{state.file.on_change([&state, callback, context](const tenure::changes& commit) {
+                const std::vector<std::string> paths = commit.paths();
+                std::vector<const char*> pointers(paths.size());
+                std::ranges::transform(paths, pointers.begin(), [](const std::string& path) { return path.c_str(); });
+                state.calling_back = std::this_thread::get_id();
+                callback(context, pointers.data(), pointers.size());
+                state.calling_back = std::thread::id();
+            })};
     });
 }
 

@@ -72,8 +72,9 @@ tenure_status tenure_iterate(tenure_file* file, const char* pointer, tenure_iter
     give(iterator, nullptr);
     return guarded([&] {
         required(iterator, "iterator");
-        *iterator = file_of(file).read(
-            [&](const tenure::view& root) { return new tenure_iterator(file->state, required(pointer, "pointer"), root); });
+        *iterator = file_of(file).read([&](const tenure::view& root) {
+            return new tenure_iterator(file->state, required(pointer, "pointer"), root);
+        });
     });
 }
 

@@ -3,11 +3,17 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# Each need is DEBIAN_PACKAGE=SIGN. The sign that it is there is a command, a header, or an absolute path.
+# The system's own, which is the one that sees the system's packages.
+python=${TENURE_PYTHON:-/usr/bin/python3}
+
+# Each need is DEBIAN_PACKAGE=SIGN. The sign that it is there is a command, a header, an absolute path, or py:MODULE.
 library_needs=("g++=${CXX:-c++}" cmake=cmake ninja-build=ninja
     libboost-dev=boost/multiprecision/cpp_int.hpp libfmt-dev=fmt/format.h libxxhash-dev=xxhash.h)
 command_needs=(libsimdjson-dev=simdjson.h libcli11-dev=CLI/CLI.hpp libsqlite3-dev=sqlite3.h libcsv-dev=csv.h)
 test_needs=(libgtest-dev=gtest/gtest.h librapidcheck-dev=rapidcheck.h libncurses-dev=curses.h sqlite3=sqlite3)
+python_needs=("python3=$python" python3-dev=py:Python.h)
+python_test_needs=(python3-pytest=py:pytest python3-hypothesis=py:hypothesis libpython3.11-testsuite=py:test.mapping_tests)
+python_bench_needs=(python3-lmdb=py:lmdb python3-diskcache=py:diskcache python3-gdbm=py:_gdbm)
 # Without these, or the right to mount an image, the tests of a full disk are skipped.
 full_disk_needs=(xfsprogs=/sbin/mkfs.xfs e2fsprogs=/sbin/mkfs.ext4)
 bench_needs=(liblmdb-dev=lmdb.h librocksdb-dev=rocksdb/db.h libcereal-dev=cereal/cereal.hpp
@@ -18,6 +24,8 @@ step() { printf '\n== %s\n' "$*"; }
 is_present() {
     case $1 in
         /*) [[ -e $1 ]] ;;
+        py:*.h) [[ -e $("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null)/${1#py:} ]] ;;
+        py:*) "$python" -B -c "import ${1#py:}" &>/dev/null ;;
         *.h | *.hpp) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null ;;
         *) command -v "$1" >/dev/null ;;
     esac
@@ -46,6 +54,18 @@ need() {
     "${as_root[@]}" apt-get update -qq || true
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
+}
+
+# from_conda_forge FOLDER PACKAGE...
+# Installs tools that Debian lacks, unless FOLDER has just these already.
+from_conda_forge() {
+    [[ ! -e $1/tenure-packages || $(<"$1/tenure-packages") != "${*:2}" ]] || return 0
+    is_present micromamba || { echo "Install micromamba, then run $0 again." >&2 && exit 1; }
+    step "Installing ${*:2}"
+    rm -rf "$1"
+    micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" ||
+        { echo "micromamba could not install ${*:2}" >&2 && exit 1; }
+    echo "${*:2}" >"$1/tenure-packages"
 }
 
 # configure FOLDER [CMAKE_ARGUMENT...]

@@ -87,7 +87,8 @@ public:
     /// Of any map: where `items()` has this key, or its end. It lets a loop go on after an edit.
     [[nodiscard]] iterator locate(std::string_view key) const;
     [[nodiscard]] iterator locate(const view& key) const;
-    /// Of a sorted map or a `disk_map`: the first of `items()` whose key is not less than `key`, or is greater. O(log n).
+    /// Of a sorted map or a `disk_map`: the first of `items()` whose key is not less than `key`, or is greater. O(log
+    /// n).
     [[nodiscard]] iterator lower_bound(std::string_view key) const;
     [[nodiscard]] iterator lower_bound(const view& key) const;
     [[nodiscard]] iterator upper_bound(std::string_view key) const;

@@ -65,14 +65,14 @@ void draft::fill(const cursor& at, value& made) {
         case form::record: break;
     }
     if (type.form != form::bytes) {
-        for (std::size_t index = 0; value& part : made.as_array()) fill(at[index++], part);
+        for (std::size_t index = 0; value & part : made.as_array()) fill(at[index++], part);
         return;
     }
     for (std::size_t index = 0; const char byte : made.as_string()) {
         const cursor element = at[index++];
-        element->kind() == kind::character
-            ? element.set_char(byte)
-            : (element->kind() == kind::enumeration ? element.value() : element).set_uint64(static_cast<std::uint8_t>(byte));
+        element->kind() == kind::character ? element.set_char(byte)
+                                           : (element->kind() == kind::enumeration ? element.value() : element)
+                                                 .set_uint64(static_cast<std::uint8_t>(byte));
     }
 }
 
@@ -99,7 +99,8 @@ void draft::fill_pointer(const cursor& at, target& to) {
     } else {
         to.known = std::make_shared<seat>(at.emplace());
     }
-    if (std::optional<value> content = std::exchange(to.content, std::nullopt)) replace(at.value(), std::move(*content));
+    if (std::optional<value> content = std::exchange(to.content, std::nullopt))
+        replace(at.value(), std::move(*content));
 }
 
 void draft::link_weak_pointers() {

@@ -13,8 +13,8 @@ imported mapping_class("collections.abc", "Mapping"), set_class("collections.abc
 }
 
 [[noreturn]] void refuse_dynamic(const std::string& found) {
-    throw misfit{misfit::of::type, "expected None, bool, int, float, str, list or a dict with str keys, found " + found +
-                                       "; other types need a schema"};
+    throw misfit{misfit::of::type, "expected None, bool, int, float, str, list or a dict with str keys, found " +
+                                       found + "; other types need a schema"};
 }
 
 bool is_instance(PyObject* object, PyObject* of) { return py(PyObject_IsInstance, object, of) != 0; }
@@ -75,7 +75,8 @@ value text_for(PyObject* object, const binding& type) {
     if (!PyUnicode_Check(object)) refuse_type(object, type);
     std::string room;
     const std::string_view bytes = bytes_of_text(object, room);
-    if (type.form == form::character && bytes.size() != 1) throw misfit{misfit::of::value, "expected a str of one byte"};
+    if (type.form == form::character && bytes.size() != 1)
+        throw misfit{misfit::of::value, "expected a str of one byte"};
     return bytes;
 }
 
@@ -116,7 +117,9 @@ value draft::of_items(PyObject* items, const binding& list) {
     }
 }
 
-value draft::of_key(const type_table& types, PyObject* key, type_id type) { return draft(types, nullptr).part(key, type); }
+value draft::of_key(const type_table& types, PyObject* key, type_id type) {
+    return draft(types, nullptr).part(key, type);
+}
 
 bool draft::is_one_edit(type_id type) const {
     const binding& bound = types_[type];
@@ -139,7 +142,8 @@ value draft::part(PyObject* object, type_id type) {
     const binding& bound = types_[type];
     switch (bound.form) {
         case form::none: return object == Py_None ? value() : (refuse_type(object, bound), value());
-        case form::boolean: return PyBool_Check(object) ? value(object == Py_True) : (refuse_type(object, bound), value());
+        case form::boolean:
+            return PyBool_Check(object) ? value(object == Py_True) : (refuse_type(object, bound), value());
         case form::whole: return whole_for(object, bound);
         case form::real: return real_for(object, bound);
         case form::character:
@@ -208,15 +212,16 @@ value draft::bytes(PyObject* object, const binding& type) {
     if (all == Py_NotImplemented) refuse_type(object, type);
     const std::string_view packed = bytes_in(all);
     if (type.stored->kind == kind::array && packed.size() != type.stored->length) {
-        throw misfit{misfit::of::value,
-                     "expected " + std::to_string(type.stored->length) + " bytes, found " + std::to_string(packed.size())};
+        throw misfit{misfit::of::value, "expected " + std::to_string(type.stored->length) + " bytes, found " +
+                                            std::to_string(packed.size())};
     }
     return packed;
 }
 
 const descriptor* draft::packed_number(const binding& vector) const {
     const descriptor* element = types_[vector.member(0)].stored;
-    if (vector.form == form::bytes && element->kind == kind::enumeration) element = types_[element->members[0].type].stored;
+    if (vector.form == form::bytes && element->kind == kind::enumeration)
+        element = types_[element->members[0].type].stored;
     const bool is_packed = vector.form == form::bytes || vector.stored->kind == kind::vector;
     return is_packed && visit_number_type(*element, [](auto /*zero*/) {}) ? element : nullptr;
 }
@@ -225,7 +230,8 @@ value draft::elements(PyObject* sequence, const binding& vector) {
     const ref all = py(PySequence_Tuple, sequence);
     const std::size_t count = length_of(all);
     const auto element = [&](std::size_t at) {
-        return part(item_of(all, at), vector.member(vector.form == form::tuple ? at : 0), [at] { return subscript(at); });
+        return part(item_of(all, at), vector.member(vector.form == form::tuple ? at : 0),
+                    [at] { return subscript(at); });
     };
     if (const descriptor* packed = vector.form == form::list ? packed_number(vector) : nullptr) {
         std::string numbers;
@@ -245,7 +251,8 @@ value draft::elements(PyObject* sequence, const binding& vector) {
 
 value draft::sequence(PyObject* object, const binding& type) {
     static imported is_sequence("tenure._scalars", "is_sequence");
-    if (!PyList_Check(object) && !PyTuple_Check(object) && call(is_sequence, {object}) != Py_True) refuse_type(object, type);
+    if (!PyList_Check(object) && !PyTuple_Check(object) && call(is_sequence, {object}) != Py_True)
+        refuse_type(object, type);
     const level nested(depth_);
     const ref all = py(PySequence_Tuple, opened(object));
     const std::size_t length = type.form == form::tuple ? type.stored->members.size() : type.stored->length;

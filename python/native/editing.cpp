@@ -3,13 +3,16 @@
 namespace tenure::python {
 
 edit::edit(PyObject* object)
-    : target_(boxed<proxy>::required_in(object)), held_(target_.file()), drafts_(target_.file().types(), &target_.file()) {}
+    : target_(boxed<proxy>::required_in(object)),
+      held_(target_.file()),
+      drafts_(target_.file().types(), &target_.file()) {}
 
 std::optional<view> stored_value_of(store& file, const home& copied) {
     const std::optional<cursor> holder = copied.holder.place();
     if (!holder) return std::nullopt;
     if (!copied.key) return (*holder)->value();
-    return with_key(file, file.types()[(*holder)->type()], *copied.key, [&](const auto& key) { return (*holder)->find(key); });
+    return with_key(file, file.types()[(*holder)->type()], *copied.key,
+                    [&](const auto& key) { return (*holder)->find(key); });
 }
 
 std::optional<cursor> edit::holder_of(const home& within) {

@@ -86,7 +86,8 @@ ref take_census(PyObject* self) {
 ref get_stats(PyObject* self) {
     const access held(boxed<store>::in(self));
     const stats now = boxed<store>::in(self).file->stats();
-    return tuple_of({number(now.file_bytes), number(now.journal_bytes), number(now.written_bytes), number(now.reclaimable_bytes)});
+    return tuple_of(
+        {number(now.file_bytes), number(now.journal_bytes), number(now.written_bytes), number(now.reclaimable_bytes)});
 }
 
 ref get_recovery(PyObject* self) {

@@ -13,8 +13,8 @@ std::optional<value> sought_key(const proxy& map, PyObject* key) {
     const type_id type = map.bound().member(0);
     const bool is_whole_float = PyFloat_Check(key) && std::fmod(PyFloat_AsDouble(key), 1) == 0;
     try {
-        return draft::of_key(types, is_whole_float && types[type].form == form::whole ? py(PyNumber_Long, key) : ref::to(key),
-                             type);
+        return draft::of_key(
+            types, is_whole_float && types[type].form == form::whole ? py(PyNumber_Long, key) : ref::to(key), type);
     } catch (const misfit&) {
         // It is missing, if it is a key at all.
     } catch (const python_error&) {
@@ -44,10 +44,12 @@ ref look_up(PyObject* object, PyObject* key) {
         const cursor map = self.place();
         if (!sought) return {};
         if (self.bound().stored->kind != kind::disk_map) {
-            const auto found = with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map.find(one); });
+            const auto found =
+                with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map.find(one); });
             return found ? read_live(self.owner, *found, self.home) : ref();
         }
-        const auto found = with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map->find(one); });
+        const auto found =
+            with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map->find(one); });
         return found ? read_from_disk(self.owner, map, *found, std::move(sought)) : ref();
     });
 }
@@ -69,7 +71,8 @@ int has_key(PyObject* object, PyObject* key) {
     const std::optional<value> sought = self.content == nullptr ? sought_key(self, key) : std::nullopt;
     if (const ref content = self.content) return py(PySequence_Contains, content, key);
     const view map = *self.place();
-    return sought && with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map.find(one); }) ? 1 : 0;
+    return sought && with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map.find(one); }) ? 1
+                                                                                                                  : 0;
 }
 
 value key_to_store(const proxy& map, PyObject* key) {
@@ -78,7 +81,8 @@ value key_to_store(const proxy& map, PyObject* key) {
     } catch (misfit& failure) {
         py(PyObject_Hash, key);
         failure.cause = "as a key: " + failure.cause;
-        if (map.file().types()[map.bound().member(1)].form == form::dynamic) failure.cause += "; other keys need a schema";
+        if (map.file().types()[map.bound().member(1)].form == form::dynamic)
+            failure.cause += "; other keys need a schema";
         throw;
     }
 }
@@ -174,12 +178,16 @@ ref keys_after(PyObject* /*module*/, PyObject* object, PyObject* last, PyObject*
 }  // namespace
 
 void define_maps(PyObject* module) {
-    static PyMethodDef functions[] = {method<&get_or>("get"), method<&add_key>("add"), method<&discard_key>("discard"),
-                                      method<&keys_after>("keys_after"), {}};
+    static PyMethodDef functions[] = {method<&get_or>("get"),
+                                      method<&add_key>("add"),
+                                      method<&discard_key>("discard"),
+                                      method<&keys_after>("keys_after"),
+                                      {}};
     boxed<proxy>::derive(module, "tenure._native.DictBase",
-                         {slot<&count_parts>(Py_mp_length), slot<&has_key>(Py_sq_contains), slot<&get_value>(Py_mp_subscript),
-                          slot<&set_value>(Py_mp_ass_subscript)});
-    boxed<proxy>::derive(module, "tenure._native.SetBase", {slot<&count_parts>(Py_sq_length), slot<&has_key>(Py_sq_contains)});
+                         {slot<&count_parts>(Py_mp_length), slot<&has_key>(Py_sq_contains),
+                          slot<&get_value>(Py_mp_subscript), slot<&set_value>(Py_mp_ass_subscript)});
+    boxed<proxy>::derive(module, "tenure._native.SetBase",
+                         {slot<&count_parts>(Py_sq_length), slot<&has_key>(Py_sq_contains)});
     py(PyModule_AddFunctions, module, functions);
 }
 

@@ -55,7 +55,7 @@ std::string bytes_of_text(PyObject* string) {
 
 ref tuple_of(std::initializer_list<PyObject*> items) {
     ref made = py(PyTuple_New, static_cast<Py_ssize_t>(items.size()));
-    for (Py_ssize_t at = 0; PyObject* item : items) PyTuple_SetItem(made, at++, Py_NewRef(item));
+    for (Py_ssize_t at = 0; PyObject * item : items) PyTuple_SetItem(made, at++, Py_NewRef(item));
     return made;
 }
 

@@ -48,7 +48,9 @@ public:
 
     [[nodiscard]] static ref to(PyObject* borrowed) noexcept { return ref(Py_XNewRef(borrowed)); }
     /// Takes over what a call returned, and throws if that failed.
-    [[nodiscard]] static ref from(PyObject* returned) { return returned != nullptr ? ref(returned) : throw python_error(); }
+    [[nodiscard]] static ref from(PyObject* returned) {
+        return returned != nullptr ? ref(returned) : throw python_error();
+    }
 
     [[nodiscard]] PyObject* get() const noexcept { return object_; }
     operator PyObject*() const noexcept { return object_; }

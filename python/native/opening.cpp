@@ -17,8 +17,9 @@ options options_from(PyObject* given) {
             .durability = named("durability") == "power" ? durability::power : durability::process,
             .debug_heap = flag("debug_heap"),
             .sync_interval = std::chrono::milliseconds(whole("sync_milliseconds")),
-            .permissions = attribute(given, "permissions") == Py_None ? std::filesystem::perms::unknown
-                                                                      : static_cast<std::filesystem::perms>(whole("permissions")),
+            .permissions = attribute(given, "permissions") == Py_None
+                               ? std::filesystem::perms::unknown
+                               : static_cast<std::filesystem::perms>(whole("permissions")),
             .upgrade = named("upgrade") == "refuse"        ? upgrade::refuse
                        : named("upgrade") == "keep_backup" ? upgrade::keep_backup
                                                            : upgrade::in_place,
@@ -28,7 +29,8 @@ options options_from(PyObject* given) {
             .wait_for_disk = flag("wait_for_disk")};
 }
 
-/// Fills a zero with what `make(type)` returns. The library may call it, and destroy it, without the interpreter's lock.
+/// Fills a zero with what `make(type)` returns. The library may call it, and destroy it, without the interpreter's
+/// lock.
 std::function<void(const cursor&)> filling_with(PyObject* table, PyObject* make) {
     const auto end = [](const std::pair<ref, ref>* held) {
         const with_gil calling_back;
@@ -45,8 +47,8 @@ std::function<void(const cursor&)> filling_with(PyObject* table, PyObject* make)
 }
 
 /// `how` is "open", "follow" or "memory". Unless the types are `required`, a file that exists keeps its own.
-ref open_store(PyObject* /*module*/, PyObject* how, PyObject* path, PyObject* table, PyObject* required, PyObject* given,
-               PyObject* make_root, PyObject* make_record) {
+ref open_store(PyObject* /*module*/, PyObject* how, PyObject* path, PyObject* table, PyObject* required,
+               PyObject* given, PyObject* make_root, PyObject* make_record) {
     const std::string way = bytes_of_text(how);
     const std::filesystem::path place(bytes_in(path));
     const schema& types = boxed<type_table>::required_in(table).types;
@@ -57,14 +59,16 @@ ref open_store(PyObject* /*module*/, PyObject* how, PyObject* path, PyObject* ta
         const without_gil loading;
         if (way == "memory") return dynamic_file::open_in_memory(types, settings, defaults);
         if (way == "follow")
-            return is_required ? dynamic_file::follow(place, types, settings, defaults) : dynamic_file::follow(place, settings);
+            return is_required ? dynamic_file::follow(place, types, settings, defaults)
+                               : dynamic_file::follow(place, settings);
         return is_required ? dynamic_file::open(place, types, settings, defaults)
                            : dynamic_file::open_or_create(place, types, settings, defaults);
     };
     auto opened = std::make_unique<dynamic_file>(open());
     settings.read_only = settings.read_only || way == "follow";
-    const ref own_table = opened->schema() == types ? ref::to(table)
-                                                    : boxed<type_table>::make(boxed<type_table>::type, schema(opened->schema()));
+    const ref own_table = opened->schema() == types
+                              ? ref::to(table)
+                              : boxed<type_table>::make(boxed<type_table>::type, schema(opened->schema()));
     const ref made = boxed<store>::make(boxed<store>::type, std::move(opened), settings);
     boxed<store>::in(made).table = own_table;
     return tuple_of({made, own_table});

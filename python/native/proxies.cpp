@@ -44,7 +44,8 @@ ref link_to_copy(PyObject* /*module*/, PyObject* source, PyObject* stored) {
     proxy& from = boxed<proxy>::required_in(source);
     const proxy& to = boxed<proxy>::required_in(stored);
     const access held(to.file());
-    if (from.owner.get() != to.owner.get() || Py_TYPE(source) != Py_TYPE(stored) || to.content != nullptr) return truth(false);
+    if (from.owner.get() != to.owner.get() || Py_TYPE(source) != Py_TYPE(stored) || to.content != nullptr)
+        return truth(false);
     return held.read([&] {
         if (is_stored(from)) {
             from.add_copy(to.place(), to.home);
@@ -66,9 +67,12 @@ Py_ssize_t count_parts(PyObject* object) {
 
 void define_proxies(PyObject* module) {
     static PyMethodDef functions[] = {method<&get_contents>("contents"),
-                                      method<&check_stored>("is_stored"), method<&copy_plain>("copy_plain"),
-                                      method<&get_binding>("binding_of"),  method<&erase_everything>("clear"),
-                                      method<&link_to_copy>("link"),       {}};
+                                      method<&check_stored>("is_stored"),
+                                      method<&copy_plain>("copy_plain"),
+                                      method<&get_binding>("binding_of"),
+                                      method<&erase_everything>("clear"),
+                                      method<&link_to_copy>("link"),
+                                      {}};
     boxed<proxy>::define(module, "tenure._native.Proxy", {});
     py(PyModule_AddFunctions, module, functions);
 }

@@ -29,7 +29,8 @@ void add_seat(proxy& to, std::shared_ptr<seat> added) {
 
 proxy* seated_on(const tracker& candidate) noexcept {
     proxy* found = static_cast<const seat&>(candidate).owner;
-    return found != nullptr && found->seats.back().get() == &candidate && Py_REFCNT(found->object()) > 0 ? found : nullptr;
+    return found != nullptr && found->seats.back().get() == &candidate && Py_REFCNT(found->object()) > 0 ? found
+                                                                                                         : nullptr;
 }
 
 void seat::on_leave(const view& last, bool by_refresh) noexcept {

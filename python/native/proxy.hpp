@@ -17,7 +17,7 @@ public:
 
     proxy* owner = nullptr;
     std::weak_ptr<home> within;
-    bool is_copy = false;  ///< Whether the value was stored here while it stayed where it was.
+    bool is_copy = false;       ///< Whether the value was stored here while it stayed where it was.
     bool has_returned = false;  ///< Until that has been settled.
 
 private:
@@ -70,9 +70,9 @@ struct proxy {
     type_id type;
     std::vector<std::shared_ptr<seat>> seats;
     std::shared_ptr<python::home> home;
-    ref content;             ///< A list, also of a record's fields, or a dict, also of a set's keys.
+    ref content;                   ///< A list, also of a record's fields, or a dict, also of a set's keys.
     std::uint64_t left_after = 0;  ///< So many `outside_edits` of its store.
-    bool is_frozen = false;  ///< Whether another writer put it outside. An edit would then be lost unnoticed.
+    bool is_frozen = false;        ///< Whether another writer put it outside. An edit would then be lost unnoticed.
 };
 
 /// The proxy whose last seat this is, unless that is being destroyed.

@@ -31,8 +31,8 @@ ref read_leaf(const type_table& types, const binding& type, const view& stored) 
         return call(attribute(type.helper, "decode"), {read_leaf(types, types[type.member(0)], stored.value())});
     if (type.form != form::bytes) return none();
     const bool is_char = types[type.member(0)].stored->kind == kind::character;
-    const void* first = is_char ? static_cast<const void*>(stored.as_numbers<char>().data())
-                                : stored.as_numbers<std::uint8_t>().data();
+    const void* first =
+        is_char ? static_cast<const void*>(stored.as_numbers<char>().data()) : stored.as_numbers<std::uint8_t>().data();
     return bytes_object({static_cast<const char*>(first), stored.size()});
 }
 
@@ -67,7 +67,8 @@ ref read(Way& way, const Place& at) {
     ref held = type.form == form::pointer ? way.target(at) : read(way, at.value());
     static imported some("tenure._scalars", "Some");
     PyObject* const wrapper = some;
-    return held == Py_None || reinterpret_cast<PyObject*>(Py_TYPE(held.get())) == wrapper ? call(wrapper, {held}) : held;
+    return held == Py_None || reinterpret_cast<PyObject*>(Py_TYPE(held.get())) == wrapper ? call(wrapper, {held})
+                                                                                          : held;
 }
 
 struct live_way {
@@ -116,14 +117,16 @@ private:
         if (type.form == form::map || type.form == form::set) {
             for (const view::entry& entry : stored.items()) {
                 const ref key = read_key(types, entry.key);
-                PyDict_Check(made) ? py(PyDict_SetItem, made, key, read(self(), entry.value)) : py(PySet_Add, made, key);
+                PyDict_Check(made) ? py(PyDict_SetItem, made, key, read(self(), entry.value))
+                                   : py(PySet_Add, made, key);
             }
             return;
         }
         const bool has_fields = type.form == form::record && Way::has_records;
         for (std::size_t index = 0; index < stored.size(); ++index) {
             const ref part = read(self(), stored[index]);
-            has_fields ? py(PyObject_GenericSetAttr, made, type.field_names.at(index), part) : py(PyList_Append, made, part);
+            has_fields ? py(PyObject_GenericSetAttr, made, type.field_names.at(index), part)
+                       : py(PyList_Append, made, part);
         }
     }
 
@@ -142,8 +145,9 @@ struct plain_way : copying<plain_way> {
         if (is_key && types[type].form == form::list) return read_tuple(*this, stored);
         PyObject* as = types[type].plain_class;
         // As `copy` does, this goes around `__init__`.
-        return fill_later(types[type].form == form::record ? call(attribute(as, "__new__"), {as}) : py(PyObject_CallNoArgs, as),
-                          stored);
+        return fill_later(
+            types[type].form == form::record ? call(attribute(as, "__new__"), {as}) : py(PyObject_CallNoArgs, as),
+            stored);
     }
 };
 

@@ -55,33 +55,38 @@ ref enter_section(PyObject* object) {
 }
 
 void end_transaction(const section& self, store& file, access& held, bool commits) {
-    held.change([&] {
-        std::vector<store::open_transaction>& open = file.transactions;
-        const auto own = std::ranges::find(open, self.serial, &store::open_transaction::serial);
-        if (own == open.end()) {
+    held.change(
+        [&] {
+            std::vector<store::open_transaction>& open = file.transactions;
+            const auto own = std::ranges::find(open, self.serial, &store::open_transaction::serial);
+            if (own == open.end()) {
+                if (!commits) return;
+                static_cast<void>(**file.file);
+                throw error(errc::in_transaction, file.file->name(),
+                            "the transaction was rolled back with one around it");
+            }
+            const bool is_innermost = own + 1 == open.end();
+            store::open_transaction ending = std::move(*own);
+            open.erase(own, open.end());
+            if (open.empty()) held.take_over(std::move(file.turn));
             if (!commits) return;
-            static_cast<void>(**file.file);
-            throw error(errc::in_transaction, file.file->name(), "the transaction was rolled back with one around it");
-        }
-        const bool is_innermost = own + 1 == open.end();
-        store::open_transaction ending = std::move(*own);
-        open.erase(own, open.end());
-        if (open.empty()) held.take_over(std::move(file.turn));
-        if (!commits) return;
-        if (!is_innermost) {
-            throw error(errc::in_transaction, file.file->name(),
-                        "a transaction ended before one that began later, and both were rolled back; do not await or "
-                        "yield within one");
-        }
-        ending.in_file.commit();
-        if (ending.in_scratch) ending.in_scratch->commit();
-    }, !commits);
+            if (!is_innermost) {
+                throw error(
+                    errc::in_transaction, file.file->name(),
+                    "a transaction ended before one that began later, and both were rolled back; do not await or "
+                    "yield within one");
+            }
+            ending.in_file.commit();
+            if (ending.in_scratch) ending.in_scratch->commit();
+        },
+        !commits);
 }
 
 ref exit_section(PyObject* object, PyObject* failure, PyObject* /*exception*/, PyObject* /*traceback*/) {
     section& self = boxed<section>::in(object);
     store& file = boxed<store>::in(self.owner);
-    if (!self.is_entered || !file.lock.is_mine()) raise(PyExc_RuntimeError, "this must end on the thread that entered it");
+    if (!self.is_entered || !file.lock.is_mine())
+        raise(PyExc_RuntimeError, "this must end on the thread that entered it");
     access held(file);
     self.is_entered = false;
     file.lock.unlock();
@@ -90,7 +95,9 @@ ref exit_section(PyObject* object, PyObject* failure, PyObject* /*exception*/, P
     return truth(false);
 }
 
-ref new_section(ref owner, section::of purpose) { return boxed<section>::make(boxed<section>::type, std::move(owner), purpose); }
+ref new_section(ref owner, section::of purpose) {
+    return boxed<section>::make(boxed<section>::type, std::move(owner), purpose);
+}
 
 ref hold_proxy(PyObject* /*module*/, PyObject* object) {
     return new_section(boxed<proxy>::required_in(object).owner, section::of::lock);
@@ -126,8 +133,12 @@ void catch_up(store& file, access& held) {
 
 void define_sections(PyObject* module) {
     static PyMethodDef methods[] = {method<&enter_section>("__enter__"), method<&exit_section>("__exit__"), {}};
-    static PyMethodDef functions[] = {method<&hold_proxy>("hold"), method<&batch_edits>("batch"), method<&hold_store<section::of::lock>>("lock"), method<&hold_store<section::of::read>>("read"),
-                                      method<&new_transaction>("transaction"), {}};
+    static PyMethodDef functions[] = {method<&hold_proxy>("hold"),
+                                      method<&batch_edits>("batch"),
+                                      method<&hold_store<section::of::lock>>("lock"),
+                                      method<&hold_store<section::of::read>>("read"),
+                                      method<&new_transaction>("transaction"),
+                                      {}};
     boxed<section>::define(module, "tenure._native.Section", {{Py_tp_methods, methods}});
     py(PyModule_AddFunctions, module, functions);
 }

@@ -49,7 +49,8 @@ void set_part(PyObject* object, Py_ssize_t index, PyObject* item) {
     }
     if (const ref content = change.outside()) return void(py(PySequence_SetItem, content, index, item));
     change.apply(change.drafts().is_one_edit(held), [&](const cursor& at) {
-        change.drafts().replace(at[static_cast<std::size_t>(index) + (index < 0 ? at->size() : 0)], std::move(made.value()));
+        change.drafts().replace(at[static_cast<std::size_t>(index) + (index < 0 ? at->size() : 0)],
+                                std::move(made.value()));
     });
     change.follow(item, [&] { return get_part(object, index); });
     change.finish();
@@ -73,12 +74,15 @@ void splice_items(PyObject* object, std::size_t start, std::size_t stop, PyObjec
     if (type.stored->kind == kind::array && stop - start != count) refuse_resize();
 
     change.apply(false, [&](const cursor& at) {
-        if (type.stored->kind == kind::vector) return change.drafts().splice(at, start, stop - start, std::move(made.value()));
-        for (std::size_t one = 0; one < count; ++one) change.drafts().replace(at[start + one], std::move(made.value()[one]));
+        if (type.stored->kind == kind::vector)
+            return change.drafts().splice(at, start, stop - start, std::move(made.value()));
+        for (std::size_t one = 0; one < count; ++one)
+            change.drafts().replace(at[start + one], std::move(made.value()[one]));
     });
     change.follow(items, [&] {
         ref stored = new_list();
-        for (std::size_t one = 0; one < count; ++one) append(stored, get_part(object, static_cast<Py_ssize_t>(start + one)));
+        for (std::size_t one = 0; one < count; ++one)
+            append(stored, get_part(object, static_cast<Py_ssize_t>(start + one)));
         return stored;
     });
     change.finish();
@@ -97,7 +101,8 @@ ref append_item(PyObject* self, PyObject* item) {
 ref reorder_list(PyObject* /*module*/, PyObject* object, PyObject* indexes) {
     edit change(object);
     std::vector<std::uint32_t> order(length_of(indexes));
-    for (std::size_t at = 0; at < order.size(); ++at) order[at] = static_cast<std::uint32_t>(to_size(item_of(indexes, at)));
+    for (std::size_t at = 0; at < order.size(); ++at)
+        order[at] = static_cast<std::uint32_t>(to_size(item_of(indexes, at)));
     if (change.outside() != nullptr || change.target().bound().stored->kind == kind::array) {
         const ref items = new_list();
         for (const std::uint32_t index : order) append(items, get_part(object, index));
@@ -115,7 +120,8 @@ ref get_item(PyObject* self, PyObject* key) {
 
 int set_item(PyObject* self, PyObject* key, PyObject* item) {
     if (PySlice_Check(key)) {
-        item == nullptr ? call(attribute(self, "_delete_slice"), {key}) : call(attribute(self, "_set_slice"), {key, item});
+        item == nullptr ? call(attribute(self, "_delete_slice"), {key})
+                        : call(attribute(self, "_set_slice"), {key, item});
     } else if (item != nullptr) {
         set_part(self, index_from(key), item);
     } else {
@@ -153,12 +159,16 @@ int set_field(PyObject* self, PyObject* record, PyObject* item) {
 
 void define_sequences(PyObject* module) {
     static PyMethodDef methods[] = {method<&append_item>("append", "Adds an item at the end."), {}};
-    static PyMethodDef functions[] = {method<&splice_list>("splice"), method<&reorder_list>("reorder"),
-                                      method<&new_field>("new_field"), {}};
+    static PyMethodDef functions[] = {
+        method<&splice_list>("splice"), method<&reorder_list>("reorder"), method<&new_field>("new_field"), {}};
     boxed<proxy>::derive(module, "tenure._native.ListBase",
-                         {slot<&count_parts>(Py_mp_length), slot<&count_parts>(Py_sq_length), slot<&get_item>(Py_mp_subscript),
-                          slot<&set_item>(Py_mp_ass_subscript), {Py_tp_methods, methods}});
-    boxed<field>::define(module, "tenure._native.Field", {slot<&get_field>(Py_tp_descr_get), slot<&set_field>(Py_tp_descr_set)});
+                         {slot<&count_parts>(Py_mp_length),
+                          slot<&count_parts>(Py_sq_length),
+                          slot<&get_item>(Py_mp_subscript),
+                          slot<&set_item>(Py_mp_ass_subscript),
+                          {Py_tp_methods, methods}});
+    boxed<field>::define(module, "tenure._native.Field",
+                         {slot<&get_field>(Py_tp_descr_get), slot<&set_field>(Py_tp_descr_set)});
     py(PyModule_AddFunctions, module, functions);
 }
 

@@ -49,7 +49,8 @@ access::access(store& of) : file_(of) {
     file_.lock.lock();
     if (!file_.is_editing) return;
     file_.lock.unlock();
-    throw error(errc::in_transaction, "", "cannot use a file from a finalizer or a signal's handler that interrupts an edit");
+    throw error(errc::in_transaction, "",
+                "cannot use a file from a finalizer or a signal's handler that interrupts an edit");
 }
 
 void access::unlock() noexcept {

@@ -65,9 +65,9 @@ ref describe_types(PyObject* self) {
             append(members, tuple_of({text(part.name), number(static_cast<std::uint32_t>(part.type))}));
         for (const enumerator& named : type.enumerators)
             append(enumerators, tuple_of({text(named.name), number(named.number)}));
-        append(all, call(descriptor_class,
-                         {text(to_string(type.kind)), members, text(type.name), number(type.stride), number(type.length),
-                          enumerators, number(type.period_numerator), number(type.period_denominator)}));
+        append(all, call(descriptor_class, {text(to_string(type.kind)), members, text(type.name), number(type.stride),
+                                            number(type.length), enumerators, number(type.period_numerator),
+                                            number(type.period_denominator)}));
     }
     return all;
 }
@@ -109,8 +109,9 @@ form form_of(const schema& types, const descriptor& type) {
 }
 
 ref list_forms(PyObject* self) {
-    constexpr std::array names{"none",     "bool",    "char",    "int",     "float",   "str",    "bytes", "coded", "tuple",
-                               "nullable", "pointer", "variant", "dynamic", "on_disk", "record", "list",  "dict",  "set"};
+    constexpr std::array names{"none",    "bool",    "char",   "int",      "float",   "str",
+                               "bytes",   "coded",   "tuple",  "nullable", "pointer", "variant",
+                               "dynamic", "on_disk", "record", "list",     "dict",    "set"};
     const schema& types = boxed<type_table>::in(self).types;
     ref all = new_list();
     for (std::uint32_t id = 0; id < types.size(); ++id)
@@ -144,8 +145,8 @@ ref bind_types(PyObject* self, PyObject* helpers) {
 }  // namespace
 
 void define_types(PyObject* module) {
-    static PyMethodDef methods[] = {method<&describe_types>("describe"), method<&list_forms>("forms"),
-                                    method<&bind_types>("bind"), {}};
+    static PyMethodDef methods[] = {
+        method<&describe_types>("describe"), method<&list_forms>("forms"), method<&bind_types>("bind"), {}};
     static PyMethodDef functions[] = {method<&build_types>("build_types"), {}};
     boxed<type_table>::define(module, "tenure._native.Types", {{Py_tp_methods, methods}});
     py(PyModule_AddFunctions, module, functions);

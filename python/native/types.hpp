@@ -17,7 +17,7 @@ enum class form : std::uint8_t {
     real,
     text,
     bytes,
-    coded,     ///< An enumeration, duration or time point: a number that its helper turns into an object, and back.
+    coded,  ///< An enumeration, duration or time point: a number that its helper turns into an object, and back.
     tuple,
     nullable,  ///< An optional or a box.
     pointer,   ///< A shared or a weak.

@@ -1,8 +1,8 @@
 """Durable data that looks plain: each change is in one crash-safe file when it returns.
 
-    with tenure.open("state.tenure", default={"jobs": []}) as file:
-        file.root["jobs"].append({"tries": 0})
-        file.root["jobs"][0]["tries"] += 1
+with tenure.open("state.tenure", default={"jobs": []}) as file:
+    file.root["jobs"].append({"tries": 0})
+    file.root["jobs"][0]["tries"] += 1
 """
 
 from tenure import _native
@@ -85,10 +85,10 @@ __all__ = [
     "File",
     "Finding",
     "Float32",
+    "Int8",
     "Int16",
     "Int32",
     "Int64",
-    "Int8",
     "Length",
     "LimitError",
     "List",
@@ -118,10 +118,10 @@ __all__ = [
     "Tally",
     "Ticks",
     "TransactionError",
+    "UInt8",
     "UInt16",
     "UInt32",
     "UInt64",
-    "UInt8",
     "Weak",
     "WrongTypeError",
     "WrongValueError",

@@ -88,7 +88,9 @@ class Binding:
         if self._form == "tuple":
             return [member.default() for member in self.members]
         if self.stored.kind == "array":
-            return bytes(self.stored.length) if self._form == "bytes" else [self.members[0].default()] * self.stored.length
+            return (
+                bytes(self.stored.length) if self._form == "bytes" else [self.members[0].default()] * self.stored.length
+            )
         return "\0" if self._form == "char" else self.plain_class()
 
 
@@ -154,7 +156,7 @@ class _Variant(Binding):
 def _enum_for(name: str, enumerators: tuple[tuple[str, int], ...]) -> Any:
     names = python_names((stored for stored, _ in enumerators), "_|mro$")
     members = dict(zip(names, (number for _, number in enumerators), strict=True))
-    return enum.IntEnum(python_names([name or "Enum"], "__")[0], members, module="tenure")  # type: ignore[misc]
+    return enum.IntEnum(python_names([name or "Enum"], "__")[0], members, module="tenure")
 
 
 class _Enum(Binding):
@@ -203,7 +205,9 @@ class _Enum(Binding):
 class _Time(Binding):
     def __init__(self, stored: Descriptor, number: Descriptor) -> None:
         super().__init__(stored, "coded", ())
-        clock = Clock(stored.kind == "time_point", Fraction(stored.numerator, stored.denominator), number.kind != "floating")
+        clock = Clock(
+            stored.kind == "time_point", Fraction(stored.numerator, stored.denominator), number.kind != "floating"
+        )
         self.plain_class, self.decode, self.encode = clock.shown_as, clock.decode, clock.encode
 
     @property
@@ -225,7 +229,9 @@ class _Record(Binding):
         self.proxy_class = proxy_class_for(self.plain_class)
         self._fields = dataclasses.fields(self.plain_class)
         self.field_names = tuple(field.name for field in self._fields)
-        self._name_of = {name: name for name in self.field_names} | dict(zip(stored_names, self.field_names, strict=True))
+        self._name_of = {name: name for name in self.field_names} | dict(
+            zip(stored_names, self.field_names, strict=True)
+        )
 
     @property
     def expected(self) -> str:
@@ -260,7 +266,9 @@ class _Record(Binding):
             if name not in self._name_of:
                 raise WrongTypeError(f"{self.expected} has no field {name!r}")
         parts = {self._name_of[name]: part for name, part in given.items()}
-        return [parts[name] if name in parts else self._default_of(at, True) for at, name in enumerate(self.field_names)]
+        return [
+            parts[name] if name in parts else self._default_of(at, True) for at, name in enumerate(self.field_names)
+        ]
 
     def default(self) -> Any:
         return {name: self._default_of(at, False) for at, name in enumerate(self.field_names)}
@@ -286,9 +294,13 @@ def bind(types: _native.Types, declared: Mapping[int, type]) -> list[Binding]:
             bindings.append(_Record(stored, bindings, declared.get(index), index in keys))
         elif form == "coded":
             number = descriptors[stored.members[0][1]]
-            bindings.append(_Enum(stored, number, declared.get(index)) if stored.kind == "enumeration" else _Time(stored, number))
+            bindings.append(
+                _Enum(stored, number, declared.get(index)) if stored.kind == "enumeration" else _Time(stored, number)
+            )
         else:
             is_holder = form in ("nullable", "pointer", "on_disk")
-            bindings.append((_Holder if is_holder else _Variant if form == "variant" else Binding)(stored, form, bindings))
+            bindings.append(
+                (_Holder if is_holder else _Variant if form == "variant" else Binding)(stored, form, bindings)
+            )
     types.bind(bindings)
     return bindings

@@ -158,7 +158,7 @@ class Dict(_native.DictBase, Stored, MutableMapping[_K, _V]):
     def __ror__(self, other: dict[_K, _V]) -> dict[_K, _V]:
         return other | self.copy() if isinstance(other, dict) else NotImplemented
 
-    def __ior__(self, other: Any) -> Self:
+    def __ior__(self, other: Any) -> Self:  # type: ignore[misc]
         self.update(other)
         return self
 

@@ -46,7 +46,9 @@ class List(_native.ListBase, Stored, MutableSequence[_T]):
                 _native.splice(self, indexes.start, max(indexes.start, indexes.stop), items)
                 return
             if len(items) != len(indexes):
-                raise ValueError(f"attempt to assign sequence of size {len(items)} to extended slice of size {len(indexes)}")
+                raise ValueError(
+                    f"attempt to assign sequence of size {len(items)} to extended slice of size {len(indexes)}"
+                )
             with _native.batch(self):
                 for index, item in zip(indexes, items, strict=True):
                     self[index] = item
@@ -158,7 +160,7 @@ class List(_native.ListBase, Stored, MutableSequence[_T]):
     def __radd__(self, other: list[_T]) -> list[_T]:
         return other + self.copy() if isinstance(other, list) else NotImplemented
 
-    def __iadd__(self, values: Iterable[_T]) -> Self:  # type: ignore[misc]
+    def __iadd__(self, values: Iterable[_T]) -> Self:
         self.extend(values)
         return self
 

@@ -57,7 +57,7 @@ def same(left: object, right: object) -> bool:
             return False
         parts = None if type(one) in _LEAVES else _parts_of(one)
         if parts is None:
-            if one != other and (one == one or other == other):  # noqa: PLR0124
+            if one != other and (one == one or other == other):
                 return False
             continue
         other_parts = _parts_of(other)
@@ -78,7 +78,7 @@ def follow(source: object, stored: object) -> None:
     walk = _Walk(source, stored)
     for one, other in walk:
         given, placed = _unwrapped(one), _unwrapped(other)
-        if given is placed or not isinstance(placed, _native.Proxy | list | tuple):
+        if given is placed or type(placed) in _LEAVES:
             continue
         are_proxies = isinstance(given, _native.Proxy) and isinstance(placed, _native.Proxy)
         if are_proxies and _native.is_stored(given):

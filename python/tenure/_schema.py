@@ -97,7 +97,9 @@ class _Describer:
             number = self.describe(period.number)
             return self.add(name, number, numerator=seconds.numerator, denominator=seconds.denominator)
         if origin is bytes or origin in _LISTS:
-            item = self.add("unsigned_integer", stride=1) if origin is bytes else self.describe(parts[0] if parts else Any)
+            item = (
+                self.add("unsigned_integer", stride=1) if origin is bytes else self.describe(parts[0] if parts else Any)
+            )
             length: Length | None = marks.get(Length)
             return self.add("array", item, length=length.count) if length else self.add("vector", item)
         if origin in _DICTS or (origin in _SETS and parts):

@@ -3,7 +3,7 @@
 import math
 from datetime import UTC, date, datetime, timedelta
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from tenure._errors import WrongValueError
 from tenure._scalars import Ticks
@@ -31,6 +31,14 @@ class _FineTime(datetime):
         return repr(datetime.combine(self.date(), self.timetz()))
 
 
+def _since_epoch(moment: date) -> timedelta:
+    if not isinstance(moment, datetime):
+        return moment - _EPOCH.date()
+    if moment.utcoffset() is None:
+        raise WrongValueError("a datetime needs a time zone, as from datetime.now(UTC) or .astimezone()")
+    return moment - _EPOCH
+
+
 class Clock:
     """Converts the ticks of one stored type."""
 
@@ -52,7 +60,9 @@ class Clock:
             return Ticks(ticks)
         if not rest:
             return span if not self._is_point else moment.date() if self.shown_as is date else moment
-        fine = _FineTime.combine(moment.date(), moment.timetz()) if self._is_point else _FineDuration(microseconds=whole)
+        fine = (
+            _FineTime.combine(moment.date(), moment.timetz()) if self._is_point else _FineDuration(microseconds=whole)
+        )
         fine.exact = Fraction(ticks) * self._tick
         return fine
 
@@ -60,15 +70,8 @@ class Clock:
         """The number to store, or `NotImplemented`. A time goes to the tick before it, a duration to the nearest."""
         if isinstance(given, Ticks):
             return given.count
-        if not isinstance(given, date if self.shown_as is date else self.shown_as):
+        if not isinstance(given, self.shown_as):
             return NotImplemented
-        if isinstance(given, timedelta):
-            span = given
-        elif not isinstance(given, datetime):
-            span = given - _EPOCH.date()
-        elif given.utcoffset() is None:
-            raise WrongValueError("a datetime needs a time zone, as from datetime.now(UTC) or .astimezone()")
-        else:
-            span = given - _EPOCH
+        span = _since_epoch(given) if isinstance(given, date) else cast(timedelta, given)
         ticks = Fraction(getattr(given, "exact", span // _MICROSECOND)) / self._tick
         return float(ticks) if not self._is_whole else math.floor(ticks) if self._is_point else round(ticks)

@@ -209,7 +209,8 @@ void cursor::clear() const {
 
 void cursor::erase_all() const {
     require_kind(**this, {kind::vector, kind::map, kind::sorted_map, kind::disk_map}, "a vector or a map");
-    (*this)->size() == 0 ? detail::erase(container_of(*this), {}) : replace_content(container_of(*this), plain_values(*type_).get());
+    (*this)->size() == 0 ? detail::erase(container_of(*this), {})
+                         : replace_content(container_of(*this), plain_values(*type_).get());
 }
 
 cursor cursor::emplace() const {

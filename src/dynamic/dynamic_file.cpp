@@ -58,7 +58,8 @@ dynamic_file dynamic_access::open(std::unique_ptr<journal> log, image state, con
         for (std::uint32_t id = 0; id < program->types.size(); ++id) {
             if (program->types[type_id{id}].kind != kind::record) continue;
             const runtime_type& holder = built->holder_of(type_id{id});
-            program->defaults[id].push_back({&holder.target, [factory, &holder] { return factory->make(holder, false); }});
+            program->defaults[id].push_back(
+                {&holder.target, [factory, &holder] { return factory->make(holder, false); }});
         }
         expected.types = {both, &built->described};
         expected.program = program;

@@ -76,14 +76,16 @@ std::optional<cursor> tracker::place() const {
     file.require_open();
     const std::optional<site> at = file.tracked()->site_of(*track_);
     if (!at) return std::nullopt;
-    const std::uint64_t stamp = file.values().stamp_of(file.values().allocations()[at->id], at->index, *track_->payload);
+    const std::uint64_t stamp =
+        file.values().stamp_of(file.values().allocations()[at->id], at->index, *track_->payload);
     return dynamic_access::make_cursor(
         *type_, {origin_.file, stamp, at->id, at->index, at->native_offset, at->slot_offset, *track_->payload});
 }
 
 bool tracker::is_traceable() const noexcept {
     const track_group* group = track_->group;
-    return group != nullptr && (group->id != allocation_id::none || group->holder != nullptr || track_->target != nullptr);
+    return group != nullptr &&
+           (group->id != allocation_id::none || group->holder != nullptr || track_->target != nullptr);
 }
 
 bool tracker::is_shared_target() const noexcept { return track_->target != nullptr; }

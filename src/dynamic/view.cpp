@@ -146,7 +146,8 @@ view view::part(std::size_t position) const {
     }
     const auto one = is_map(kind()) ? type_->entry_part(1) : runtime_type::part{type_->element};
     block* elements = block_of(*this);
-    return {one.type, element_at(elements, type_->memory, position) + one.native_offset, is_leaving() ? host_ : elements->id, copy_};
+    return {one.type, element_at(elements, type_->memory, position) + one.native_offset,
+            is_leaving() ? host_ : elements->id, copy_};
 }
 
 type_id view::type() const noexcept { return type_->id; }

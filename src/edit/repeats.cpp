@@ -11,7 +11,8 @@ std::size_t place_set::hash_of(const key& place) noexcept {
 // A transfer must go back the way that it came, and a map must never have one key twice.
 bool repeat_filter::only_overwrites(const operation& next) const noexcept {
     if (next.what != operation::of::overwrite) return next.what == operation::of::scalar;
-    return !next.in && next.out->has_one_reference() && next.out->tracked == nullptr && !is_map_entry(table_.type_of(next.at.id), *next.type);
+    return !next.in && next.out->has_one_reference() && next.out->tracked == nullptr &&
+           !is_map_entry(table_.type_of(next.at.id), *next.type);
 }
 
 // It may not if another operation edited what it owns.

@@ -120,7 +120,8 @@ void tracks::follow(const operation& change, bool forwards) noexcept {
         take_out(change.runs(single), *host, leaving);
     } else if (host != nullptr && change.what == operation::of::permute) {
         const std::vector<index_pair>& swaps = change.more->swaps;
-        for (std::size_t at = 0; at < swaps.size(); ++at) swap_tracks(*host, swaps[forwards ? at : swaps.size() - 1 - at]);
+        for (std::size_t at = 0; at < swaps.size(); ++at)
+            swap_tracks(*host, swaps[forwards ? at : swaps.size() - 1 - at]);
     }
     drop_if_empty(host);
     if (arriving != nullptr) drop_if_empty(arriving->tracked);

@@ -53,7 +53,8 @@ void tracks::remove(track& ended) noexcept {
     ended.group->all.erase(ended.position);
     drop_if_empty(std::exchange(ended.group, nullptr));
     --count_;
-    if (ended.target != nullptr) ledger_.drop_foreign_reference(std::exchange(ended.target, nullptr), *ended.target_type);
+    if (ended.target != nullptr)
+        ledger_.drop_foreign_reference(std::exchange(ended.target, nullptr), *ended.target_type);
 }
 
 bool tracks::is_in_file(const track& known) const noexcept {
@@ -108,7 +109,8 @@ track_group* tracks::group_for(allocation_id id) noexcept try {
 
 track_group* tracks::group_for(cell* holder) noexcept try {
     if (holder == nullptr) return &lost_;
-    return holder->tracked = &by_cell_.try_emplace(holder, track_group{this, allocation_id::none, holder}).first->second;
+    return holder->tracked =
+               &by_cell_.try_emplace(holder, track_group{this, allocation_id::none, holder}).first->second;
 } catch (const std::bad_alloc&) {
     return &lost_;
 }
@@ -155,7 +157,8 @@ void tracks::on_life_change(allocation_id id) noexcept {
     const entry& changed = table_[id];
     if (!table_.is_shared(changed)) return;
     try {
-        changed.is_live() ? void(ending_targets_.erase(changed.elements)) : void(ending_targets_.insert(changed.elements));
+        changed.is_live() ? void(ending_targets_.erase(changed.elements))
+                          : void(ending_targets_.insert(changed.elements));
     } catch (const std::bad_alloc&) {
         // Weak pointers to it then read as expired.
     }
@@ -245,7 +248,8 @@ tracks::leavers tracks::without_a_key() const {
     };
     leavers found;
     for (const auto& [id, group] : by_allocation_) {
-        if (table_[id].is_live() && !has_key(id)) found.values.insert(found.values.end(), group.all.begin(), group.all.end());
+        if (table_[id].is_live() && !has_key(id))
+            found.values.insert(found.values.end(), group.all.begin(), group.all.end());
     }
     return found;
 }

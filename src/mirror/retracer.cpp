@@ -82,9 +82,10 @@ void retracer::read(allocation_id id, std::span<const record> records) {
     old_offsets.for_each(0, old_offsets.size_bytes(), [&](rope::run part) {
         if (part.tag >= new_bytes) return;
         const auto first = static_cast<std::uint32_t>(part.tag / stride);
-        tracks_.each_among(id, first, static_cast<std::uint32_t>((part.tag + part.bytes - 1) / stride), [&](track& known) {
-            new_indexes_.emplace_back(&known, part.offset_bytes / stride + (known.index() - first));
-        });
+        tracks_.each_among(id, first, static_cast<std::uint32_t>((part.tag + part.bytes - 1) / stride),
+                           [&](track& known) {
+                               new_indexes_.emplace_back(&known, part.offset_bytes / stride + (known.index() - first));
+                           });
     });
 }
 

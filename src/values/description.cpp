@@ -56,7 +56,8 @@ described describe(description_source root) {
     result.defaults.resize(result.types.size());
     for (const auto& [type, id] : found) {
         if (type->defaults == nullptr) continue;
-        result.defaults[static_cast<std::size_t>(renumbered[static_cast<std::size_t>(id)])].push_back({type->defaults->type, type->defaults->make_default});
+        result.defaults[static_cast<std::size_t>(renumbered[static_cast<std::size_t>(id)])].push_back(
+            {type->defaults->type, type->defaults->make_default});
     }
     return result;
 }

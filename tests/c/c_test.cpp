@@ -58,14 +58,16 @@ template <class Visit>
 tenure_status each_entry(const handle& file, const char* pointer, Visit visit) {
     tenure_iterator* iterator = nullptr;
     tenure_status status = tenure_iterate(file.get(), pointer, &iterator);
-    for (tenure_entry entry; status == TENURE_OK && (status = tenure_next(iterator, &entry)) == TENURE_OK;) visit(entry);
+    for (tenure_entry entry; status == TENURE_OK && (status = tenure_next(iterator, &entry)) == TENURE_OK;)
+        visit(entry);
     tenure_end_iteration(iterator);
     return status;
 }
 
 strings pointers_under(const handle& file, const char* pointer) {
     strings all;
-    EXPECT_EQ(each_entry(file, pointer, [&](const tenure_entry& entry) { all.emplace_back(entry.pointer); }), TENURE_END);
+    EXPECT_EQ(each_entry(file, pointer, [&](const tenure_entry& entry) { all.emplace_back(entry.pointer); }),
+              TENURE_END);
     return all;
 }
 
@@ -88,8 +90,9 @@ TEST(C, EditsSurviveReopeningAndTheInitialValueIsUsedOnce) {
         EXPECT_EQ(tenure_sync(file.get()), TENURE_OK);
     }
     for (const std::string& one : {path, std::string(folder / "copy")}) {
-        EXPECT_EQ(json_at(open(one.c_str(), "[]"), ""),
-                  R"({"list":[0.5,-9223372036854775808],"big":18446744073709551615,"half":0.5,"a/b":true,"text":"a\u0000b"})");
+        EXPECT_EQ(
+            json_at(open(one.c_str(), "[]"), ""),
+            R"({"list":[0.5,-9223372036854775808],"big":18446744073709551615,"half":0.5,"a/b":true,"text":"a\u0000b"})");
         EXPECT_EQ(tenure_check(one.c_str()), TENURE_OK);
     }
 }
@@ -114,7 +117,8 @@ TEST(C, PlainValuesAreReadFromAGoldenFile) {
     EXPECT_TRUE(truth);
     EXPECT_EQ(bytes_at(file, "/values/texts/1"), std::string("a\0\xff", 3));
     EXPECT_EQ(tenure_get_bool(file.get(), "/values/texts/1", &truth), TENURE_SCHEMA_MISMATCH);
-    EXPECT_TRUE(message_has("1.0-closed.tenure: at \"/values/texts/1\": expected a bool, found string")) << tenure_message();
+    EXPECT_TRUE(message_has("1.0-closed.tenure: at \"/values/texts/1\": expected a bool, found string"))
+        << tenure_message();
     EXPECT_EQ(tenure_set_bool(file.get(), "/values/scalars/flag", false), TENURE_READ_ONLY);
 
     using description = std::pair<tenure_type, std::size_t>;
@@ -170,7 +174,8 @@ TEST(C, TransactionsNestAndAreOneStep) {
     EXPECT_EQ(tenure_begin(file.get(), nullptr, 0), TENURE_OK);
     EXPECT_EQ(tenure_set_int64(file.get(), "/-", 2), TENURE_OK);
     EXPECT_EQ(tenure_rollback(file.get()), TENURE_OK);
-    EXPECT_EQ(tenure_patch(file.get(), R"([{"op": "add", "path": "/-", "value": 9}, {"op": "test", "path": "/0", "value": 5}])"),
+    EXPECT_EQ(tenure_patch(file.get(),
+                           R"([{"op": "add", "path": "/-", "value": 9}, {"op": "test", "path": "/0", "value": 5}])"),
               TENURE_TEST_FAILED);
     EXPECT_EQ(tenure_set_int64(file.get(), "/-", 3), TENURE_OK);
     EXPECT_EQ(tenure_undo(file.get(), nullptr), TENURE_IN_TRANSACTION);
@@ -210,7 +215,8 @@ TEST(C, ThreadsAndWritersThatTakeTurnsLoseNoUpdate) {
         threads.emplace_back([file = files[thread % 2].get()] {
             for (int round = 0; round < 200; ++round) {
                 std::int64_t count = 0;
-                EXPECT_TRUE(tenure_begin(file, nullptr, 0) == TENURE_OK && tenure_get_int64(file, "", &count) == TENURE_OK &&
+                EXPECT_TRUE(tenure_begin(file, nullptr, 0) == TENURE_OK &&
+                            tenure_get_int64(file, "", &count) == TENURE_OK &&
                             tenure_set_int64(file, "", count + 1) == TENURE_OK && tenure_commit(file) == TENURE_OK)
                     << tenure_message();
             }
@@ -230,7 +236,8 @@ TEST(C, AFollowersCallbackMayReadButNotEditOrClose) {
     } state{open(path.c_str(), nullptr, nullptr, TENURE_OPEN_FOLLOW)};
     const tenure_callback note = [](void* context, const char* const* pointers, std::size_t count) {
         seen& self = *static_cast<seen*>(context);
-        for (std::size_t at = 0; at < count; ++at) self.values.push_back(pointers[at] + json_at(self.follower, pointers[at]));
+        for (std::size_t at = 0; at < count; ++at)
+            self.values.push_back(pointers[at] + json_at(self.follower, pointers[at]));
         EXPECT_EQ(tenure_close(self.follower.get()), TENURE_IN_TRANSACTION);
         EXPECT_EQ(tenure_set_int64(self.follower.get(), "/a", 0), TENURE_IN_TRANSACTION);
     };

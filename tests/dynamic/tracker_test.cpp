@@ -97,7 +97,8 @@ public:
                 case 4: return size == 0 ? void() : replace(list[below(size)]);
                 case 5:
                 case 6: return replace(map.append_key(std::to_string(below(60))));
-                case 7: return void(map->size() != 0 && map.erase_key(std::string(map->items().begin()->key.as_string())));
+                case 7:
+                    return void(map->size() != 0 && map.erase_key(std::string(map->items().begin()->key.as_string())));
                 case 8: return below(20) == 0 ? (below(2) == 0 ? list : map).erase_all() : void();
                 case 9:
                 case 10: return item["count"].set_int64(++last_serial_);
@@ -161,7 +162,8 @@ TEST(Tracker, StaysWithItsValueThroughEditsRollbacksAndHistory) {
                 editor.edit(true);
             }
             witnesses.emplace_back(editor.any_item(file));
-            if (witnesses.size() > 60) witnesses.erase(std::next(witnesses.begin(), static_cast<int>(editor.below(60))));
+            if (witnesses.size() > 60)
+                witnesses.erase(std::next(witnesses.begin(), static_cast<int>(editor.below(60))));
             ASSERT_NO_FATAL_FAILURE(expect_all_in_place(file, witnesses));
         }
     }
@@ -248,7 +250,8 @@ TEST(AppendKey, KeepsTheOrderOfInsertionInBoundedSpaceAlsoInAFollower) {
     follower.refresh();
     for (dynamic_file* one : {&file, &follower}) {
         int next = 980;
-        for (const view::entry& entry : (**one)["map"].items()) EXPECT_EQ(entry.key.as_string(), std::to_string(next++));
+        for (const view::entry& entry : (**one)["map"].items())
+            EXPECT_EQ(entry.key.as_string(), std::to_string(next++));
         EXPECT_EQ(next, 1000);
         // An entry has 41 bytes.
         EXPECT_LT(one->census().bytes, 60 * 41U);

@@ -97,7 +97,9 @@ def test_a_callback_hears_each_commit_once_and_may_only_read(path, caplog):
             file.undo()
         file.redo()
         assert heard == [(["/b"], False, 1), (["/a"], True, 3), (["/a"], True, 1)]
-        assert [(one.levelno, one.exc_info[0]) for one in caplog.records] == [(logging.ERROR, tenure.TransactionError)] * 4
+        assert [(one.levelno, one.exc_info[0]) for one in caplog.records] == [
+            (logging.ERROR, tenure.TransactionError)
+        ] * 4
         with pytest.raises(tenure.StaleError):
             kept[0].paths()
 
@@ -138,7 +140,10 @@ def test_a_followers_proxies_follow_their_values_and_never_show_another(path, sc
     def shown(job):
         return (job.id, job.tries) if schema else (job["id"], job["tries"])
 
-    with tenure.open(path, schema, default=[{"id": n, "tries": 0} for n in range(4)]) as file, tenure.follow(path) as view:
+    with (
+        tenure.open(path, schema, default=[{"id": n, "tries": 0} for n in range(4)]) as file,
+        tenure.follow(path) as view,
+    ):
         jobs, held = view.root, list(view.root)
         file.root.pop(0)
         setattr(file.root[0], "tries", 1) if schema else file.root[0].update(tries=1)

@@ -1,6 +1,5 @@
-"""CPython's own tests of a mapping. Each test's mapping gets the schema that its keys need."""
+"""CPython's own tests of a mapping. A stored one has keys of one type, so each gets the schema that its keys need."""
 
-import unittest
 from typing import Any
 
 from test import mapping_tests
@@ -8,38 +7,32 @@ from test import mapping_tests
 import tenure
 
 
-def making(schema):
-    def make(*arguments, **keywords):
-        return tenure.open_in_memory(schema, default=dict(*arguments, **keywords)).root
-
-    return staticmethod(make)
+def stored(items):
+    key_type = type(next(iter(items), ""))
+    return tenure.open_in_memory(None if key_type is str else dict[key_type, Any], default=items).root
 
 
-def leave_out(reason, *names):
-    def decorate(tests):
-        for name in names:
-            setattr(tests, name, unittest.skip(reason)(lambda _: None))
-        return tests
-
-    return decorate
-
-
-class WithTextKeys(mapping_tests.BasicTestMappingProtocol):
-    type2test = making(None)
+class Stored:
+    @staticmethod
+    def type2test(**items):
+        return stored(items)
 
     def _reference(self):
-        return {"1": "2", "key1": "value1", "key2": [1, 2, 3]}
-
-    def _empty_mapping(self):
-        return self.type2test()
+        return {"1": "2", "key1": "value1", "key2": 3.5}
 
     def _full_mapping(self, data):
-        return self.type2test(data)
+        return stored(data)
 
 
-class Full(mapping_tests.TestHashMappingProtocol):
-    type2test = making(None)
+class TestFull(Stored, mapping_tests.TestMappingProtocol):
+    # A copy is a plain dict, and only a file makes a stored one.
+    test_copy = test_fromkeys = None
+    # It puts int and str keys into one empty mapping.
+    test_update = None
 
 
-class FullInt(mapping_tests.TestHashMappingProtocol):
-    type2test = making(dict[int, Any])
+class TestBasic(Stored, mapping_tests.BasicTestMappingProtocol):
+    # The other tests of a hashed mapping store objects of their own classes, or a mapping within itself.
+    def test_mutatingiteration(self):
+        self._empty_mapping = lambda: tenure.open_in_memory(dict[int, int]).root
+        mapping_tests.TestHashMappingProtocol.test_mutatingiteration(self)

@@ -40,7 +40,9 @@ def rename(items, old, new):
 
 
 def method(name, *arguments):
-    return st.tuples(st.just(lambda target, *given: getattr(target, name)(*given)), st.just(name), st.tuples(*arguments))
+    return st.tuples(
+        st.just(lambda target, *given: getattr(target, name)(*given)), st.just(name), st.tuples(*arguments)
+    )
 
 
 def function(call, *arguments):
@@ -61,7 +63,10 @@ def list_operations(values):
         method("reverse"),
         method("clear"),
         method("copy"),
-        function(lambda items, backwards: items.sort(key=lambda item: len(repr(tenure.plain(item))), reverse=backwards), st.booleans()),
+        function(
+            lambda items, backwards: items.sort(key=lambda item: len(repr(tenure.plain(item))), reverse=backwards),
+            st.booleans(),
+        ),
         function(lambda items, seed: random.Random(seed).shuffle(items), small),
         function(lambda items: list(reversed(items))),
         function(operator.getitem, indexes | slices | texts),
@@ -182,7 +187,9 @@ class Machine(RuleBasedStateMachine):
             container.extend(content) if isinstance(container, list) else container.update(content)
         present = {id(container) for container in containers_in(self.model)}
         self.held = [(twin, proxy) for twin, proxy in self.held if id(twin) in present]
-        self.held = [pair for pair in self.held if any(pair[1] is one for one in all_return) or tenure.is_stored(pair[1])]
+        self.held = [
+            pair for pair in self.held if any(pair[1] is one for one in all_return) or tenure.is_stored(pair[1])
+        ]
 
     def hold(self, twin, proxy):
         if isinstance(proxy, tenure.List | tenure.Dict | tenure.Set):
@@ -199,7 +206,8 @@ class Machine(RuleBasedStateMachine):
             key = data.draw(st.sampled_from(list(twin) if isinstance(twin, dict) else range(len(twin))))
             self.hold(twin[key], proxy[key])
 
-    def operate(self, data):
+    @rule(data=st.data())
+    def edit(self, data):
         twin, proxy = data.draw(st.sampled_from(self.held))
         call, _, arguments = data.draw(self.operations(twin))
         expected, expected_failure = outcome(call, twin, arguments)
@@ -213,9 +221,10 @@ class Machine(RuleBasedStateMachine):
         self.hold(expected, found)
         self.after_edit()
 
-    # Twice, since each rule is as likely as any other.
-    edit = rule(data=st.data())(lambda self, data: self.operate(data))
-    edit_more = rule(data=st.data())(lambda self, data: [self.operate(data) for _ in range(3)] and None)
+    @rule(data=st.data())
+    def edit_thrice(self, data):
+        for _ in range(3):
+            self.edit(data)
 
     @precondition(lambda self: len(self.transactions) < 3)
     @rule()

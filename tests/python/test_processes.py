@@ -124,7 +124,7 @@ def test_daemon_threads_may_be_anywhere_when_the_program_exits(path):
                 while True:
                     call()
             threading.Thread(target=loop, daemon=True).start()
-        for call in (lambda: view.wait(0.001), view.refresh, file.sync, lambda: file.root.update(a=[1]), lambda: file.root):
+        for call in (lambda: view.wait(0.001), view.refresh, file.sync, lambda: file.root.update(a=[1]), file.census):
             forever(call)
         class Slow:
             def __del__(self, sleep=time.sleep):

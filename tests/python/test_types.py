@@ -290,7 +290,10 @@ def test_an_upgrade_adds_defaults_renames_and_drops(path):
     assert path.read_bytes() == before
     with tenure.open(path, newer, upgrade="keep_backup") as file:
         notes = [file.root[0][0], file.root[1]["k"]]
-        assert [(note.heading, note.stars, note.seen) for note in notes] == [("a", 1, ["by default"]), ("b", 2, ["by default"])]
+        assert [(note.heading, note.stars, note.seen) for note in notes] == [
+            ("a", 1, ["by default"]),
+            ("b", 2, ["by default"]),
+        ]
         assert notes[0].serial != notes[1].serial
     assert dumped(f"{path}.before-upgrade", "/0/0/title") == "a"
 
@@ -315,6 +318,6 @@ def test_names_in_a_file_need_not_be_identifiers(path, tmp_path):
     fields = ",".join(f'{{"name": "{name}", "type": "int8"}}' for name in names)
     (tmp_path / "schema").write_text(f'{{"root": {{"kind": "record", "name": "x y()", "fields": [{fields}]}}}}')
     (tmp_path / "data").write_text("{" + ",".join(f'"{name}": {at}' for at, name in enumerate(names)) + "}")
-    command("import", tmp_path / "data", path, "--schema", tmp_path / "schema")
+    command("import", path, tmp_path / "data", "--schema", tmp_path / "schema")
     with tenure.open(path) as file:
         assert dataclasses.asdict(file.root) == {"class_": 0, "a_b": 1, "x__class__": 2, "a_b_": 3, "x1": 4, "self": 5}
