@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -61,8 +62,8 @@ def with_tenure(folder: Path, items: Items) -> Iterator[Store]:
 
 
 @contextmanager
-def with_lmdb(folder: Path, items: Items) -> Iterator[Store]:
-    with lmdb.open(str(folder / "lmdb"), map_size=2**32, sync=False, metasync=False, writemap=True) as store:
+def with_lmdb(folder: Path, items: Items, writemap: bool = False) -> Iterator[Store]:
+    with lmdb.open(str(folder / "lmdb"), map_size=2**32, sync=False, metasync=False, writemap=writemap) as store:
         with store.begin(write=True) as writing:
             for key, item in items.items():
                 writing.put(key.encode(), pickle.dumps(item, -1))
@@ -133,6 +134,7 @@ def with_diskcache(folder: Path, items: Items) -> Iterator[Store]:
 STORES: dict[str, Callable[[Path, Items], AbstractContextManager[Store]]] = {
     "Tenure": with_tenure,
     "lmdb": with_lmdb,
+    "lmdb, writemap": partial(with_lmdb, writemap=True),
     "sqlite3": with_sqlite,
     "shelve": with_shelve,
     "diskcache": with_diskcache,

@@ -5,6 +5,16 @@ namespace {
 
 std::size_t index_in(const value& made) { return static_cast<std::size_t>(made.as_integer().to_int64()); }
 
+/// Keeping the alternative, if it can, is a smaller and quicker edit.
+void set_dynamic(const cursor& at, value& made) {
+    const kind held = at->value().kind();
+    if (held == kind::integer && made.is_integer()) return at.value().set_integer(made.as_integer());
+    if (held == kind::floating && made.is_double()) return at.value().set_double(made.as_double());
+    if (held == kind::boolean && made.is_bool()) return at.value().set_bool(made.as_bool());
+    if (held == kind::string && made.is_string()) return at.value().set_string(made.as_string());
+    at.set_value(std::move(made));
+}
+
 }  // namespace
 
 view draft::in_scratch(value made, type_id type, bool is_key) {
@@ -44,7 +54,7 @@ void draft::fill(const cursor& at, value& made) {
         case form::real: return at.set_double(made.as_double());
         case form::text: return at.set_string(made.as_string());
         case form::coded: return fill(at.value(), made);
-        case form::dynamic: return at.set_value(std::move(made));
+        case form::dynamic: return set_dynamic(at, made);
         case form::variant: return fill(at.emplace(index_in(made[0])), made[1]);
         case form::nullable: return made.is_null() ? void() : fill(at.emplace(), made[0]);
         case form::pointer:

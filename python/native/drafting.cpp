@@ -19,6 +19,12 @@ imported mapping_class("collections.abc", "Mapping"), set_class("collections.abc
 
 bool is_instance(PyObject* object, PyObject* of) { return py(PyObject_IsInstance, object, of) != 0; }
 
+bool is_sequence(PyObject* object) {
+    static imported is_other_sequence("tenure._scalars", "is_sequence");
+    if (PyList_Check(object) || PyTuple_Check(object)) return true;
+    return !PyDict_Check(object) && call(is_other_sequence, {object}) == Py_True;
+}
+
 /// A short spelling of an index or key, for a path.
 std::string subscript(PyObject* key) {
     constexpr Py_ssize_t most_characters = 60;
@@ -94,9 +100,11 @@ Number number_in(const value& made) {
 }  // namespace
 
 void draft::require_owned_targets() const {
-    if (std::ranges::all_of(targets_, [](const target& one) { return one.is_owned || one.known; })) return;
-    throw misfit{misfit::of::value,
-                 "a weak reference needs an object that the file has in a shared place, or that is stored with it"};
+    for (const target& one : targets_) {
+        if (one.is_owned || one.known) continue;
+        throw misfit{misfit::of::value, "a Weak field has a " + type_name_of(one.object) +
+                                            " that is in no Shared place; set it to one from the file, or to None"};
+    }
 }
 
 value draft::of(PyObject* object, type_id type) {
@@ -181,7 +189,7 @@ value draft::dynamic(PyObject* object) {
             refuse_dynamic(type_name_of(object));
     }
     const ref plain = opened(object);
-    if (PyList_Check(plain.get()) || PyTuple_Check(plain.get())) {
+    if (is_sequence(plain)) {
         const ref all = py(PySequence_Tuple, plain);
         value::array made;
         made.reserve(length_of(all));
@@ -250,9 +258,7 @@ value draft::elements(PyObject* sequence, const binding& vector) {
 }
 
 value draft::sequence(PyObject* object, const binding& type) {
-    static imported is_sequence("tenure._scalars", "is_sequence");
-    if (!PyList_Check(object) && !PyTuple_Check(object) && call(is_sequence, {object}) != Py_True)
-        refuse_type(object, type);
+    if (!is_sequence(object)) refuse_type(object, type);
     const level nested(depth_);
     const ref all = py(PySequence_Tuple, opened(object));
     const std::size_t length = type.form == form::tuple ? type.stored->members.size() : type.stored->length;

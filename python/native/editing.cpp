@@ -7,30 +7,42 @@ edit::edit(PyObject* object)
       held_(target_.file()),
       drafts_(target_.file().types(), &target_.file()) {}
 
-std::optional<view> stored_value_of(store& file, const home& copied) {
-    const std::optional<cursor> holder = copied.holder.place();
+namespace {
+
+std::optional<view> value_at(store& file, const home::origin& place) {
+    const std::optional<cursor> holder = place.holder ? place.holder->place() : std::nullopt;
     if (!holder) return std::nullopt;
-    if (!copied.key) return (*holder)->value();
-    return with_key(file, file.types()[(*holder)->type()], *copied.key,
+    if (!place.key) return (*holder)->value();
+    return with_key(file, file.types()[(*holder)->type()], *place.key,
                     [&](const auto& key) { return (*holder)->find(key); });
 }
 
-std::optional<cursor> edit::holder_of(const home& within) {
+}  // namespace
+
+standing standing_of(store& file, home& copied) {
     static imported same("tenure._rejoin", "same");
-    store& file = target_.file();
-    return held_.read([&]() -> std::optional<cursor> {
-        const std::optional<view> stored = stored_value_of(file, within);
-        if (!stored) return std::nullopt;
-        if (call(same, {read_plain(file.types(), *stored), read_plain(file.types(), *within.copy)}) == Py_True)
-            return within.holder.place();
-        throw error(errc::stale_guard, file.file->name(),
-                    "this is a copy of a value on disk, which has changed since it was read; look it up again");
-    });
+    const auto has_same = [&](const view& stored) {
+        return call(same, {read_plain(file.types(), stored), read_plain(file.types(), *copied.copy)}) == Py_True;
+    };
+    const std::optional<view> stored = value_at(file, copied.from);
+    if (stored && has_same(*stored)) return standing::stored;
+    if (const std::optional<view> moved = value_at(file, copied.heir); moved && has_same(*moved)) {
+        std::swap(copied.from, copied.heir);
+        return standing::stored;
+    }
+    return stored ? standing::outdated : standing::removed;
+}
+
+std::optional<cursor> edit::holder_of(home& within) {
+    const standing found = held_.read([&] { return standing_of(target_.file(), within); });
+    if (found != standing::outdated) return found == standing::stored ? within.from.holder->place() : std::nullopt;
+    throw error(errc::stale_guard, target_.file().file->name(),
+                "this is a copy of a value on disk, which has changed since it was read; look it up again");
 }
 
 void edit::store_back(const home& within, const cursor& holder) {
-    if (!within.key) return holder.set(*within.copy);
-    with_key(target_.file(), target_.file().types()[holder->type()], *within.key,
+    if (!within.from.key) return holder.set(*within.copy);
+    with_key(target_.file(), target_.file().types()[holder->type()], *within.from.key,
              [&](const auto& key) { return holder.insert_or_assign(key, *within.copy); });
 }
 

@@ -41,7 +41,7 @@ public:
 
 private:
     /// The `on_disk` or `disk_map`, unless the value has left it. Throws if that now has another value.
-    std::optional<cursor> holder_of(const home& within);
+    std::optional<cursor> holder_of(home& within);
     void store_back(const home& within, const cursor& holder);
     transaction begin(bool in_scratch);
     static void follow_to(PyObject* source, PyObject* stored);
@@ -58,8 +58,10 @@ auto with_key(store& file, const binding& map, const value& key, Function functi
     return function(draft(file.types(), &file).in_scratch(key, map.member(0), true));
 }
 
-/// What the file has where a value on disk was copied from, if that place still exists.
-std::optional<view> stored_value_of(store& file, const home& copied);
+/// What has become of the value on disk that a copy was made of.
+enum class standing : std::uint8_t { stored, outdated, removed };
+/// It runs Python code while it holds views.
+[[nodiscard]] standing standing_of(store& file, home& copied);
 Py_ssize_t count_parts(PyObject* object);
 
 /// Add their classes and functions to the module.

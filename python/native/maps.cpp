@@ -6,15 +6,43 @@
 namespace tenure::python {
 namespace {
 
+/// A Python object as the key of one map. The usual key is a text, which needs no draft.
+class map_key {
+public:
+    /// Throws `misfit`. The object outlives this.
+    map_key(const proxy& map, PyObject* object) : map_(map) {
+        const type_id type = map.bound().member(0);
+        if (map.file().types()[type].form == form::text && PyUnicode_Check(object)) {
+            Py_ssize_t size = 0;
+            if (const char* first = PyUnicode_AsUTF8AndSize(object, &size)) {
+                text_ = {first, static_cast<std::size_t>(size)};
+                return;
+            }
+            PyErr_Clear();
+        }
+        made_ = draft::of_key(map.file().types(), object, type);
+    }
+
+    template <class Function>
+    auto use(Function function) const {
+        return made_ ? with_key(map_.file(), map_.bound(), *made_, function) : function(text_);
+    }
+    [[nodiscard]] value drafted() const { return made_ ? *made_ : value(text_); }
+
+private:
+    const proxy& map_;
+    std::string_view text_;
+    std::optional<value> made_;
+};
+
 /// None for an object that no key of this map equals. Throws for one that could be no key of a `dict`.
-std::optional<value> sought_key(const proxy& map, PyObject* key) {
+std::optional<map_key> sought_key(const proxy& map, PyObject* key) {
     static imported error_class("tenure._errors", "Error");
-    const type_table& types = map.file().types();
-    const type_id type = map.bound().member(0);
-    const bool is_whole_float = PyFloat_Check(key) && std::fmod(PyFloat_AsDouble(key), 1) == 0;
     try {
-        return draft::of_key(
-            types, is_whole_float && types[type].form == form::whole ? py(PyNumber_Long, key) : ref::to(key), type);
+        const bool is_whole_float = !PyUnicode_CheckExact(key) && PyFloat_Check(key) &&
+                                    map.file().types()[map.bound().member(0)].form == form::whole &&
+                                    std::fmod(PyFloat_AsDouble(key), 1) == 0;
+        return std::optional<map_key>(std::in_place, map, is_whole_float ? py(PyNumber_Long, key).get() : key);
     } catch (const misfit&) {
         // It is missing, if it is a key at all.
     } catch (const python_error&) {
@@ -37,20 +65,22 @@ std::optional<value> sought_key(const proxy& map, PyObject* key) {
 ref look_up(PyObject* object, PyObject* key) {
     const proxy& self = boxed<proxy>::required_in(object);
     const access held(self.file());
-    std::optional<value> sought = self.content == nullptr ? sought_key(self, key) : std::nullopt;
+    const std::optional<map_key> sought = self.content == nullptr ? sought_key(self, key) : std::nullopt;
     if (const ref content = self.content)
         return py(PySequence_Contains, content, key) != 0 ? py(PyObject_GetItem, content, key) : ref();
     return held.read([&]() -> ref {
+        // A view is quicker than a cursor. If that turns out to be needed, a small map is soon searched again.
+        constexpr std::size_t few_entries = 16;
         const cursor map = self.place();
         if (!sought) return {};
-        if (self.bound().stored->kind != kind::disk_map) {
-            const auto found =
-                with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map.find(one); });
-            return found ? read_live(self.owner, *found, self.home) : ref();
+        if (const view stored = *map; stored.kind() == kind::disk_map || stored.size() <= few_entries) {
+            const std::optional<view> found = sought->use([&](const auto& one) { return stored.find(one); });
+            if (!found) return {};
+            if (ref leaf = read_if_leaf(self.file().types(), *found)) return leaf;
+            if (stored.kind() == kind::disk_map) return read_from_disk(self.owner, map, *found, sought->drafted());
         }
-        const auto found =
-            with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map->find(one); });
-        return found ? read_from_disk(self.owner, map, *found, std::move(sought)) : ref();
+        const std::optional<cursor> found = sought->use([&](const auto& one) { return map.find(one); });
+        return found ? read_live(self.owner, *found, self.home) : ref();
     });
 }
 
@@ -68,16 +98,15 @@ ref get_or(PyObject* /*module*/, PyObject* object, PyObject* key, PyObject* othe
 int has_key(PyObject* object, PyObject* key) {
     const proxy& self = boxed<proxy>::in(object);
     const access held(self.file());
-    const std::optional<value> sought = self.content == nullptr ? sought_key(self, key) : std::nullopt;
+    const std::optional<map_key> sought = self.content == nullptr ? sought_key(self, key) : std::nullopt;
     if (const ref content = self.content) return py(PySequence_Contains, content, key);
     const view map = *self.place();
-    return sought && with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map.find(one); }) ? 1
-                                                                                                                  : 0;
+    return sought && sought->use([&](const auto& one) { return map.find(one); }) ? 1 : 0;
 }
 
-value key_to_store(const proxy& map, PyObject* key) {
+map_key key_to_store(const proxy& map, PyObject* key) {
     try {
-        return draft::of_key(map.file().types(), key, map.bound().member(0));
+        return {map, key};
     } catch (misfit& failure) {
         py(PyObject_Hash, key);
         failure.cause = "as a key: " + failure.cause;
@@ -91,24 +120,25 @@ void assign_key(PyObject* object, PyObject* key, PyObject* item) {
     edit change(object);
     const proxy& self = change.target();
     const binding& type = self.bound();
-    std::optional<value> stored_key, made;
+    std::optional<map_key> stored_key;
+    std::optional<value> made;
     if (change.outside() == nullptr) {
         // As after `+=`.
         if (boxed<proxy>::find(item) != nullptr && look_up(object, key) == item) return;
-        stored_key = key_to_store(self, key);
+        stored_key.emplace(key_to_store(self, key));
         made = change.drafts().of(item, type.member(1));
     }
     if (const ref content = change.outside()) return void(py(PyObject_SetItem, content, key, item));
 
     const auto entry_in = [&](const cursor& map) {
-        return with_key(self.file(), type, stored_key.value(), [&](const auto& one) { return map.find(one); });
+        return stored_key.value().use([&](const auto& one) { return map.find(one); });
     };
     const bool is_simple = type.stored->kind != kind::disk_map && change.drafts().is_one_edit(type.member(1));
     if (const std::optional<cursor> entry = is_simple && !self.home ? entry_in(self.place()) : std::nullopt) {
         change.apply(true, [&](const cursor&) { change.drafts().replace(*entry, std::move(made.value())); });
     } else {
         change.apply(false, [&](const cursor& map) {
-            change.drafts().assign(map, std::move(stored_key.value()), std::move(made.value()));
+            change.drafts().assign(map, stored_key.value().drafted(), std::move(made.value()));
         });
     }
     change.follow(item, [&] { return get_value(object, key); });
@@ -120,11 +150,10 @@ bool erase_key(PyObject* object, PyObject* key) {
     edit change(object);
     if (has_key(object, key) == 0) return false;
     const proxy& self = change.target();
-    const std::optional<value> sought = change.outside() == nullptr ? sought_key(self, key) : std::nullopt;
+    const std::optional<map_key> sought = change.outside() == nullptr ? sought_key(self, key) : std::nullopt;
     if (const ref content = change.outside()) return py(PyObject_DelItem, content, key) == 0;
-    change.apply(true, [&](const cursor& map) {
-        with_key(self.file(), self.bound(), sought.value(), [&](const auto& one) { return map.erase_key(one); });
-    });
+    change.apply(true,
+                 [&](const cursor& map) { sought.value().use([&](const auto& one) { return map.erase_key(one); }); });
     change.finish();
     return true;
 }
@@ -152,18 +181,19 @@ ref keys_after(PyObject* /*module*/, PyObject* object, PyObject* last, PyObject*
     const access held(self.file());
     const bool goes_on = length_of(last) != 0, is_forwards = backwards != Py_True;
     const std::size_t limit = to_size(most);
-    const std::optional<value> sought = goes_on ? std::optional(key_to_store(self, item_of(last, 0))) : std::nullopt;
+    const ref last_key = goes_on ? item_of(last, 0) : ref();
+    const std::optional<map_key> sought = goes_on ? std::optional(key_to_store(self, last_key)) : std::nullopt;
     if (self.content != nullptr) return none();
     return held.read([&] {
         const view map = *self.place();
         const view::iterator end = view::iterator::end_of(map);
         view::iterator at = end;
         if (goes_on && map.kind() == kind::map) {
-            at = with_key(self.file(), self.bound(), *sought, [&](const auto& one) { return map.locate(one); });
+            at = sought->use([&](const auto& one) { return map.locate(one); });
             if (at == end) return none();
         } else if (goes_on) {
-            at = with_key(self.file(), self.bound(), *sought,
-                          [&](const auto& one) { return is_forwards ? map.upper_bound(one) : map.lower_bound(one); });
+            at =
+                sought->use([&](const auto& one) { return is_forwards ? map.upper_bound(one) : map.lower_bound(one); });
         }
         // The end lies before the first entry too.
         const auto step = [&] { is_forwards ? ++at : --at; };

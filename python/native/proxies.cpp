@@ -9,13 +9,14 @@ ref get_contents(PyObject* /*module*/, PyObject* object) { return contents_of(bo
 bool is_stored(const proxy& self) {
     if (self.content != nullptr) return false;
     static_cast<void>(self.place());
-    return !self.home || stored_value_of(self.file(), *self.home);
+    const std::shared_ptr<home> within = self.home;
+    return !within || standing_of(self.file(), *within) == standing::stored;
 }
 
 ref check_stored(PyObject* /*module*/, PyObject* object) {
     const proxy& self = boxed<proxy>::required_in(object);
     const access held(self.file());
-    return truth(is_stored(self));
+    return truth(held.read([&] { return is_stored(self); }));
 }
 
 /// None for a proxy that is outside.
@@ -39,7 +40,7 @@ ref erase_everything(PyObject* /*module*/, PyObject* object) {
     return none();
 }
 
-/// The value of `source` was stored where `stored` is. Returns whether `source` has gone there, with its parts to come.
+/// The value of `source` was stored where `stored` is. Returns whether the two are alike, so that their parts are too.
 ref link_to_copy(PyObject* /*module*/, PyObject* source, PyObject* stored) {
     proxy& from = boxed<proxy>::required_in(source);
     const proxy& to = boxed<proxy>::required_in(stored);
@@ -49,10 +50,12 @@ ref link_to_copy(PyObject* /*module*/, PyObject* source, PyObject* stored) {
     return held.read([&] {
         if (is_stored(from)) {
             from.add_copy(to.place(), to.home);
-            return truth(false);
+            if (from.is_whole_on_disk && to.is_whole_on_disk) from.home->heir = to.home->from;
+            return truth(true);
         }
         from.type = to.type;
         from.take_seat(std::make_shared<seat>(to.place()), to.home);
+        from.is_whole_on_disk = to.is_whole_on_disk;
         return truth(true);
     });
 }

@@ -88,7 +88,7 @@ void proxy::take_seat(std::shared_ptr<seat> taken, std::shared_ptr<python::home>
     taken->within = within;
     add_seat(*this, std::move(taken));
     home = std::move(within);
-    is_frozen = false;
+    is_whole_on_disk = is_frozen = false;
     content = {};
 }
 

@@ -27,9 +27,14 @@ private:
 
 /// A value of an `on_disk` or a `disk_map`. Its proxies edit a copy in the scratch file, which is then stored whole.
 struct home {
+    struct origin {
+        std::shared_ptr<seat> holder;
+        std::optional<value> key;  ///< As a draft.
+    };
+
     detached_value copy;
-    seat holder;
-    std::optional<value> key;  ///< As a draft.
+    origin from;
+    origin heir{};  ///< Where it was stored last. It moves there once it has left its place.
 };
 
 /// A list, dict, set or record in Python.
@@ -70,9 +75,10 @@ struct proxy {
     type_id type;
     std::vector<std::shared_ptr<seat>> seats;
     std::shared_ptr<python::home> home;
-    ref content;                   ///< A list, also of a record's fields, or a dict, also of a set's keys.
-    std::uint64_t left_after = 0;  ///< So many `outside_edits` of its store.
-    bool is_frozen = false;        ///< Whether another writer put it outside. An edit would then be lost unnoticed.
+    ref content;                    ///< A list, also of a record's fields, or a dict, also of a set's keys.
+    std::uint64_t left_after = 0;   ///< So many `outside_edits` of its store.
+    bool is_whole_on_disk = false;  ///< Whether it is all of the value of its `home`.
+    bool is_frozen = false;         ///< Whether another writer put it outside. An edit would then be lost unnoticed.
 };
 
 /// The proxy whose last seat this is, unless that is being destroyed.

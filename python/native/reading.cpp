@@ -50,14 +50,10 @@ ref read_tuple(Way& way, const Place& at) {
 template <class Way, class Place>
 ref read(Way& way, const Place& at) {
     const view stored = look_at(at);
+    if (ref leaf = read_if_leaf(way.types, stored)) return leaf;
     const binding& type = way.types[stored.type()];
-    if (is_leaf(type.form)) return read_leaf(way.types, type, stored);
     if (has_proxy(type.form)) return way.container(at, stored.type());
-    if (type.form == form::dynamic) {
-        const view held = stored.value();
-        const binding& inner = way.types[held.type()];
-        return is_leaf(inner.form) ? read_leaf(way.types, inner, held) : way.container(at.value(), held.type());
-    }
+    if (type.form == form::dynamic) return way.container(at.value(), stored.value().type());
     const level nested(way.depth);
     if (type.form == form::on_disk) return way.on_disk(at);
     if (type.form == form::tuple) return read_tuple(way, at);
@@ -233,6 +229,12 @@ level::level(unsigned& depth) : depth_(depth) {
     ++depth_;
 }
 
+ref read_if_leaf(const type_table& types, const view& stored) {
+    const view held = stored.kind() == kind::value ? stored.value() : stored;
+    const binding& type = types[held.type()];
+    return is_leaf(type.form) ? read_leaf(types, type, held) : ref();
+}
+
 ref read_live(PyObject* owner, const cursor& at, const std::shared_ptr<home>& within) {
     live_way way{owner, within};
     return read(way, at);
@@ -240,13 +242,13 @@ ref read_live(PyObject* owner, const cursor& at, const std::shared_ptr<home>& wi
 
 ref read_from_disk(PyObject* owner, const cursor& holder, const view& stored, std::optional<value> key) {
     store& file = boxed<store>::in(owner);
-    const view held = stored.kind() == kind::value ? stored.value() : stored;
-    if (is_leaf(file.types()[held.type()].form)) return read_plain(file.types(), held);
+    if (ref leaf = read_if_leaf(file.types(), stored)) return leaf;
     detached_value copy = file.scratch_file().make(stored.type());
     copy.edit().set(stored);
-    // A `seat` cannot be moved, which `make_shared` would need.
-    const std::shared_ptr<home> made(new home{std::move(copy), seat(holder), std::move(key)});
-    return read_live(owner, made->copy.edit(), made);
+    const auto made = std::make_shared<home>(home{std::move(copy), {std::make_shared<seat>(holder), std::move(key)}});
+    ref read = read_live(owner, made->copy.edit(), made);
+    if (proxy* whole = boxed<proxy>::find(read)) whole->is_whole_on_disk = true;
+    return read;
 }
 
 ref read_plain(const type_table& types, const view& stored) { return read_copy(types, stored, false); }

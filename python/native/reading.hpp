@@ -20,6 +20,8 @@ private:
     unsigned& depth_;
 };
 
+/// Null unless it is a number, a text or the like, perhaps in a dynamic value.
+[[nodiscard]] ref read_if_leaf(const type_table& types, const view& stored);
 /// With a live proxy for each container. `within` is null, unless `at` lies in the copy of a value on disk.
 [[nodiscard]] ref read_live(PyObject* owner, const cursor& at, const std::shared_ptr<home>& within);
 /// The same for the value that a `disk_map` has under the key of this draft.

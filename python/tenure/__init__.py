@@ -33,7 +33,7 @@ from tenure._annotations import (
     stored,
 )
 from tenure._changes import Changes, Subscription
-from tenure._dict import Dict
+from tenure._dict import Dict, between
 from tenure._errors import (
     AccessError,
     ClosedError,
@@ -125,6 +125,7 @@ __all__ = [
     "Weak",
     "WrongTypeError",
     "WrongValueError",
+    "between",
     "check",
     "follow",
     "is_stored",

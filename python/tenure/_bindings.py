@@ -26,6 +26,7 @@ class Fit(enum.IntEnum):
     NONE = 0
     CONVERTED = 1
     NATURAL = 2
+    EXACT = 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -138,10 +139,16 @@ class _Variant(Binding):
     def decode(self, held: tuple[int, Any]) -> Any:
         """The bare value, if storing that would choose the same alternative."""
         index, value = held
+        members = self.members
+        # The items of a container tell which alternative it is.
+        if members[index].proxy_class in (List, Dict, Set) and members.index(members[index]) == index:
+            return value
         return value if self._candidates(type(value))[:1] == [index] else Choice(index, value)
 
     def encode(self, given: Any) -> list[tuple[int, Any]]:
         """The alternatives to try, in order."""
+        if isinstance(given, _native.Proxy) and (own := _native.binding_of(given)) in self.members:
+            return [(self.members.index(own), given)]
         if not isinstance(given, Choice):
             return [(index, given) for index in self._candidates(type(given))]
         if given.index not in range(len(self.stored.members)):
@@ -194,6 +201,8 @@ class _Enum(Binding):
         if isinstance(given, enum.Flag) or type(given) is int:
             return getattr(given, "value", given)
         name = getattr(given, "name", given)
+        if name not in self._numbers and isinstance(given, str) and issubclass(self.plain_class, str):
+            name = next((member.name for member in self.plain_class if member == given), name)
         if name not in self._numbers:
             raise WrongValueError(f"{self.expected} has no member {name!r}")
         return self._numbers[name]
@@ -208,6 +217,7 @@ class _Time(Binding):
         clock = Clock(
             stored.kind == "time_point", Fraction(stored.numerator, stored.denominator), number.kind != "floating"
         )
+        self._clock = clock
         self.plain_class, self.decode, self.encode = clock.shown_as, clock.decode, clock.encode
 
     @property
@@ -215,7 +225,7 @@ class _Time(Binding):
         return str(self.plain_class.__name__)
 
     def fit(self, given: type) -> Fit:
-        return Fit.NATURAL if issubclass(given, self.plain_class) else Fit.CONVERTED if given is Ticks else Fit.NONE
+        return Fit.NATURAL if self._clock.takes(given) else Fit.CONVERTED if given is Ticks else Fit.NONE
 
     def default(self) -> Any:
         return Ticks(0)
@@ -238,9 +248,10 @@ class _Record(Binding):
         return str(self.plain_class.__name__)
 
     def fit(self, given: type) -> Fit:
+        if given in (self.plain_class, self.proxy_class):
+            return Fit.EXACT
         if dataclasses.is_dataclass(given):
-            is_named_alike = given.__name__ in (self.stored.name, self.plain_class.__name__)
-            return Fit.NATURAL if is_named_alike else Fit.CONVERTED if issubclass(given, self.plain_class) else Fit.NONE
+            return Fit.NATURAL if given.__name__ in (self.stored.name, self.plain_class.__name__) else Fit.NONE
         return Fit.CONVERTED if issubclass(given, Mapping) else Fit.NONE
 
     def new_plain(self) -> Any:
@@ -259,7 +270,12 @@ class _Record(Binding):
     def encode(self, given: Any) -> Any:
         """The fields of a dict, or of a dataclass of its name, in their stored order."""
         if not self.fit(type(given)):
-            return NotImplemented
+            if not isinstance(given, self.plain_class):
+                return NotImplemented
+            name = type(given).__name__
+            raise WrongTypeError(
+                f"a {name} would be read back as a {self.expected}; annotate `{self.expected} | {name}`"
+            )
         if not isinstance(given, Mapping):
             given = {field.name: getattr(given, field.name) for field in dataclasses.fields(given)}
         for name in given:

@@ -97,13 +97,6 @@ class Dict(_native.DictBase, Stored, MutableMapping[_K, _V]):
         """A live view of the pairs."""
         return _Items(self)
 
-    def between(self, low: _K, high: _K | None = None) -> Iterator[tuple[_K, _V]]:
-        """The items of a sorted dict, or of one on disk, from the key `low` to before `high`."""
-        if _native.binding_of(self).stored.kind == "map":
-            raise WrongTypeError("between needs a SortedDict or a DiskDict")
-        keys: Iterable[Any] = chain([low] if low in self else [], walk_keys(self, "dictionary", after=(low,)))
-        return _with_items(self, keys if high is None else takewhile(lambda key: key < high, keys))
-
     def get(self, key: _K, default: Any = None, /) -> Any:
         """The value under a key, or else the default."""
         return _native.get(self, key, default)
@@ -171,3 +164,11 @@ class Dict(_native.DictBase, Stored, MutableMapping[_K, _V]):
             return f"{first[:-1]}, ... {len(self) - _MOST_SHOWN_FROM_DISK} more}}"
 
         return shown(self, show)
+
+
+def between(items: Mapping[_K, _V], low: _K, high: _K | None = None) -> Iterator[tuple[_K, _V]]:
+    """The items of a stored `SortedDict` or `DiskDict`, from the key `low` to before `high`."""
+    if not isinstance(items, Dict) or _native.binding_of(items).stored.kind == "map":
+        raise WrongTypeError("between needs a SortedDict or a DiskDict that is in a file")
+    keys: Iterable[Any] = chain([low] if low in items else [], walk_keys(items, "dictionary", after=(low,)))
+    return _with_items(items, keys if high is None else takewhile(lambda key: key < high, keys))

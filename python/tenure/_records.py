@@ -4,7 +4,8 @@ import dataclasses
 import functools
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import Any
 
 from tenure import _native
@@ -24,6 +25,10 @@ class Record(Stored):
     """A record in a file. It passes for an instance of its dataclass, whose methods and properties it has."""
 
     __slots__ = ()
+
+    @property
+    def __dict__(self) -> Mapping[str, Any]:  # type: ignore[override]
+        return MappingProxyType(dict(zip(_native.binding_of(self).field_names, _native.contents(self), strict=True)))
 
     def __copy__(self) -> Any:
         binding = _native.binding_of(self)
@@ -70,4 +75,5 @@ def proxy_class_for(declared: type) -> type[Record]:
     for index, field in enumerate(dataclasses.fields(declared)):
         members[field.name] = _native.new_field(index)
     members |= {"__slots__": (), "__class__": property(lambda _: declared), "__qualname__": declared.__qualname__}
+    members["__new__"] = lambda _, *arguments, **keywords: declared(*arguments, **keywords)
     return type(declared.__name__, (Record,), members)

@@ -80,11 +80,11 @@ def follow(source: object, stored: object) -> None:
         given, placed = _unwrapped(one), _unwrapped(other)
         if given is placed or type(placed) in _LEAVES:
             continue
+        # First, since a proxy that moves shows the new parts.
+        parts = _parts_of(given)
         are_proxies = isinstance(given, _native.Proxy) and isinstance(placed, _native.Proxy)
-        if are_proxies and _native.is_stored(given):
-            _native.link(given, placed)
-        elif (parts := _parts_of(given)) is not None and (not are_proxies or _native.link(given, placed)):
-            walk.enter(one, other, parts, _parts_of(placed))
+        if parts is not None and (not are_proxies or _native.link(given, placed)):
+            walk.enter(one, other, parts, _parts_of(placed) or ())
 
 
 def rejoin_if_same(outside: object, stored: object) -> None:

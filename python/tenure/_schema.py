@@ -33,10 +33,22 @@ _LISTS = (list, abc.Sequence, abc.MutableSequence)
 _DICTS = (dict, abc.Mapping, abc.MutableMapping)
 _SETS = (set, abc.Set, abc.MutableSet)
 _NULLABLE = ("optional", "box", "shared", "weak", "value")
+_NO_KEYS = (*_NULLABLE, "variant", "vector", "map", "sorted_map", "disk_map", "on_disk")
 
 
 def _is_union(annotation: Any) -> bool:
     return get_origin(annotation) in (typing.Union, types.UnionType)
+
+
+def _substitute_for(origin: Any) -> str:
+    if not isinstance(origin, type) or dataclasses.is_dataclass(origin):
+        return "a type without parameters of its own"
+    if typing.is_typeddict(origin) or hasattr(origin, "_fields"):
+        return "a dataclass"
+    for family, substitute in ((abc.Mapping, "dict[K, V]"), (abc.Set, "set[K]"), (abc.Sequence, "list[T]")):
+        if issubclass(origin, family):
+            return substitute
+    return "a dataclass, or a str or a number in its place"
 
 
 def enumerators_of(declared: type[enum.Enum]) -> dict[str, int]:
@@ -67,6 +79,10 @@ class _Describer:
             if isinstance(holder := marks[at], Holder):
                 held = self._without_none(annotation) if holder.name != "on_disk" else annotation
                 return self.add(holder.name, self.describe(held, marks[:at]))
+        if get_origin(annotation) is typing.Final:
+            return self.describe(get_args(annotation)[0], marks)
+        if get_origin(annotation) is typing.Literal:
+            return self.describe(typing.Union[tuple(map(type, get_args(annotation)))], marks)  # noqa: UP007
         if isinstance(annotation, typing.NewType):
             return self.describe(annotation.__supertype__, marks)
         if type(annotation).__name__ == "TypeAliasType":
@@ -111,13 +127,18 @@ class _Describer:
             return self._enum(annotation)
         if isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
             return self._record(annotation)
-        raise SchemaError(f"{annotation!r} cannot be stored; the manual lists the types that can")
+        raise SchemaError(f"{annotation!r} cannot be stored; use {_substitute_for(origin)}")
 
     def _key(self, annotation: Any) -> int:
         for record in self._records_within(annotation, set()):
             if record.__hash__ is None:
                 raise SchemaError(f"{record.__name__} is a key, so it needs @dataclass(frozen=True)")
-        return self.describe(annotation)
+        waiting = [key := self.describe(annotation)]
+        for _ in self.descriptors:
+            if any(self.descriptors[part].kind in _NO_KEYS for part in waiting):
+                raise SchemaError(f"{annotation!r} cannot be a key; use numbers, str, enums, times, or tuples of those")
+            waiting = list({member for part in waiting for _, member in self.descriptors[part].members})
+        return key
 
     def _union(self, alternatives: Sequence[Any], marks: Sequence[object]) -> int:
         is_optional = alternatives[-1] is _NONE or (len(alternatives) == 2 and alternatives[0] is _NONE)

@@ -49,6 +49,10 @@ class Clock:
         has_days = is_whole and self._tick == _MICROSECONDS_A_DAY
         self.shown_as: type = timedelta if not is_point else date if has_days else datetime
 
+    def takes(self, given: type) -> bool:
+        """A `datetime` is a `date` to Python, but would lose its time of day."""
+        return issubclass(given, self.shown_as) and not (self.shown_as is date and issubclass(given, datetime))
+
     def decode(self, ticks: float) -> object:
         """The object for a stored number."""
         try:
@@ -70,7 +74,7 @@ class Clock:
         """The number to store, or `NotImplemented`. A time goes to the tick before it, a duration to the nearest."""
         if isinstance(given, Ticks):
             return given.count
-        if not isinstance(given, self.shown_as):
+        if not self.takes(type(given)):
             return NotImplemented
         span = _since_epoch(given) if isinstance(given, date) else cast(timedelta, given)
         ticks = Fraction(getattr(given, "exact", span // _MICROSECOND)) / self._tick

@@ -23,7 +23,13 @@ void set_leaf(const cursor& target, T leaf) {
     if constexpr (stored<T>::is_word) {
         overwrite_scalar(dynamic_access::place_of(target), &leaf, sizeof leaf);
     } else {
-        overwrite(dynamic_access::place_of(target), *dynamic_access::type_of(target).slot, {&leaf});
+        const place& where = dynamic_access::place_of(target);
+        const slot_type& type = *dynamic_access::type_of(target).slot;
+        if (replace_inline(where, type, &leaf)) return;
+        if constexpr (std::is_same_v<T, string>) {
+            if (replace_long_text(where, leaf)) return;
+        }
+        overwrite(where, type, {&leaf});
     }
 }
 
@@ -93,8 +99,9 @@ bool erase_if_present(const cursor& map, const Key& key) {
 }  // namespace
 
 view cursor::operator*() const {
-    const void* value = resolve(place_);
-    return dynamic_access::make_view(*type_, value, current_id(place_));
+    const engine& file = engine_of(place_);
+    const void* value = file.resolve(place_);
+    return dynamic_access::make_view(*type_, value, file.site_at(place_).id);
 }
 
 bool cursor::valid() const noexcept { return is_valid(place_); }

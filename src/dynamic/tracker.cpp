@@ -43,14 +43,15 @@ tracker* find_tracker(const place& where, const runtime_type& type, tracker::fil
 /// Throws if it is stale.
 place current_place(const cursor& value) {
     place where = dynamic_access::place_of(value);
-    static_cast<void>(resolve(where));
-    where.id = current_id(where);
+    const engine& file = engine_of(where);
+    static_cast<void>(file.resolve(where));
+    where.id = file.site_at(where).id;
     return where;
 }
 
 }  // namespace
 
-tracker::tracker(const cursor& value) : type_(&dynamic_access::type_of(*value)) { start(current_place(value)); }
+tracker::tracker(const cursor& value) : type_(&dynamic_access::type_of(value)) { start(current_place(value)); }
 
 tracker::tracker(const view& pointer) : type_(dynamic_access::type_of(pointer).element) {
     start(place_of_target(pointer));

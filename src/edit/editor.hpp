@@ -155,6 +155,15 @@ public:
         copy_scalar(target, value, size_bytes);
     }
     template <class Write>
+    void replace_inline_alone(const site& at, const slot_type& type, std::byte* target, const void* value,
+                              Write write) {
+        const edit change = edit_at(at, type.stride, type.stride);
+        std::array<std::byte, std::max(string_stride, integer_stride)> slot{};
+        encode_slots(type, value, 1, slot.data());
+        write(change_set{.edits = {&change, 1}, .inserted = {slot.data(), type.stride}});
+        std::memcpy(target, value, type.native.size_bytes);
+    }
+    template <class Write>
     void splice_alone(block*& text, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
                       std::span<const std::byte> inserted, Write write) {
         if (inserted.size() > removed_bytes)
@@ -235,6 +244,7 @@ private:
     }
     void reserve_text(block*& text, std::uint32_t offset_bytes, std::size_t added_bytes);
     void roll_back(const mark& to) noexcept;
+    void roll_tracks_back(std::span<operation> undone) noexcept;
     /// For an edit that retains plain values, which its caller may destroy before any savepoint is rolled back.
     template <class Edit>
     void all_or_nothing(Edit edit);

@@ -51,14 +51,36 @@ void editor::drop_repeats(savepoint& open) noexcept {
     open.filter_at = std::max(open.filter_at, 2 * (operations_.size() - open.start.operations));
 }
 
-void editor::roll_back(const mark& to) noexcept {
-    const bool moves_tracks = tracks_ && (operations_.size() != to.operations || ledger_.position() != to.ledger);
-    if (moves_tracks) tracks_->note_addresses();
-    ledger_.restore_liveness(to.ledger);
-    if (moves_tracks) {
-        for (std::size_t at = operations_.size(); at-- > to.operations;) tracks_->follow(operations_[at], false);
-        tracks_->announce_leaving_as_noted();
+// A rollback destroys what it takes out. So first the tracks go back alone, to find those that leave. They are told
+// from where they are now, while their values are whole.
+void editor::roll_tracks_back(std::span<operation> undone) noexcept {
+    const auto go_back = [&] {
+        for (auto one = undone.rbegin(); one != undone.rend(); ++one) {
+            const bool brought_values = one->what == operation::of::overwrite || one->what == operation::of::insert;
+            try {
+                if (brought_values && !one->in && tracks_->group_of(one->at.id) != nullptr)
+                    one->in = cell_ref(*one->type, one->count);
+            } catch (const std::bad_alloc&) {
+                // Their tracks are lost.
+            }
+            tracks_->follow(*one, false);
+        }
+    };
+    go_back();
+    try {
+        tracks::leavers ahead = tracks_->find_leavers();
+        if (ahead.values.empty()) return;
+        for (const operation& one : undone) tracks_->follow(one, true);
+        tracks_->dismiss(std::move(ahead));
+        go_back();
+    } catch (const std::bad_alloc&) {
+        tracks_->lose_leavers();
     }
+}
+
+void editor::roll_back(const mark& to) noexcept {
+    ledger_.restore_liveness(to.ledger);
+    if (tracks_) roll_tracks_back(std::span(operations_).subspan(to.operations));
     indexes_.before_roll_back(to.indexes, ledger_.is_mirroring());
     stamps_.roll_back(to.stamps);
     for (std::size_t at = operations_.size(); at-- > to.operations;) mover_.reverse(operations_[at]);

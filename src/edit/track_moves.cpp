@@ -104,6 +104,30 @@ void tracks::put_in(std::span<const run> runs, allocation_id id, cell* arriving)
     }
 }
 
+void tracks::follow_keys(const operation& change) noexcept {
+    if (!change.is_edit() || !change.out || change.out->tracked == nullptr) return;
+    const entry& map = table_[change.at.id];
+    const block_type& type = table_.type_of(map);
+    if (!map.is_live() || !is_map_entry(type, *change.type)) return;
+    const void* const context = type.memory->element.context;
+    track_group* const taken_out = change.out->tracked;
+    for (auto next = taken_out->all.begin(); next != taken_out->all.end();) {
+        track& known = **next++;
+        const std::byte* old = change.out->values() + known.index() * type.memory->element.size_bytes;
+        const std::uint32_t found = find_entry(
+            *type.index, map.elements,
+            [&](std::uint32_t entry) { return type.index->compare(table_.element(map, entry), old, context); },
+            [&](std::uint64_t seed) { return type.index->hash(old, seed, context); });
+        if (found == no_entry) continue;
+        const std::int64_t index = known.index();
+        move(known, group_for(change.at.id), found);
+        // The key may have a value of another kind now.
+        if (known.group != &lost_ && !find_payload(known)) move(known, taken_out, index);
+    }
+    drop_if_empty(taken_out);
+    drop_if_empty(group_of(change.at.id));
+}
+
 void tracks::follow(const operation& change, bool forwards) noexcept {
     if (!any() || !change.is_edit()) return;
     cell* const leaving = (forwards ? change.out : change.in).get();

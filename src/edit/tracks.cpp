@@ -30,12 +30,15 @@ tracks::~tracks() {
 
 void tracks::add(track& added, const site& at, std::uint32_t payload) {
     if (pending_.capacity() <= count_) pending_.reserve(2 * count_ + 8);
-    track_group& group = by_allocation_.try_emplace(at.id, track_group{this, at.id}).first->second;
+    if (!spare_member_) spare_member_ = lost_.all.extract(lost_.all.insert(&added));
+    track_group& group = *group_for(at.id);
+    if (&group == &lost_) throw std::bad_alloc();
     added.biased_index = at.index - group.bias;
     added.native_offset = at.native_offset;
     added.slot_offset = at.slot_offset;
     added.payload = payload;
-    added.position = group.all.insert(&added);
+    spare_member_.value() = &added;
+    added.position = group.all.insert(std::exchange(spare_member_, {}));
     added.group = &group;
     ++count_;
 
@@ -50,7 +53,7 @@ void tracks::add(track& added, const site& at, std::uint32_t payload) {
 
 void tracks::remove(track& ended) noexcept {
     if (ended.is_pending) std::erase(pending_, &ended);
-    ended.group->all.erase(ended.position);
+    spare_member_ = ended.group->all.extract(ended.position);
     drop_if_empty(std::exchange(ended.group, nullptr));
     --count_;
     if (ended.target != nullptr)
@@ -102,7 +105,11 @@ track_group* tracks::group_of(allocation_id id) noexcept {
 }
 
 track_group* tracks::group_for(allocation_id id) noexcept try {
-    return &by_allocation_.try_emplace(id, track_group{this, id}).first->second;
+    if (track_group* known = group_of(id)) return known;
+    if (!spare_group_) return &by_allocation_.emplace(id, track_group{this, id}).first->second;
+    spare_group_.key() = id;
+    spare_group_.mapped() = {this, id};
+    return &by_allocation_.insert(std::exchange(spare_group_, {})).position->second;
 } catch (const std::bad_alloc&) {
     return &lost_;
 }
@@ -121,7 +128,7 @@ void tracks::drop_if_empty(track_group* group) noexcept {
         holder->tracked = nullptr;
         by_cell_.erase(holder);
     } else {
-        by_allocation_.erase(allocation_id{group->id});
+        spare_group_ = by_allocation_.extract(allocation_id{group->id});
     }
 }
 
@@ -202,24 +209,6 @@ void tracks::announce() noexcept {
     }
 }
 
-void tracks::note_addresses() noexcept {
-    const auto note = [this](const auto& groups) {
-        for (const auto& [key, group] : groups) {
-            for (track* known : group.all) known->last_address = known->is_outside ? nullptr : address_of(*known);
-        }
-    };
-    for (track* known : pending_) known->last_address = nullptr;
-    note(by_allocation_);
-    note(by_cell_);
-}
-
-void tracks::announce_leaving_as_noted() noexcept {
-    for (track* known : pending_) {
-        if (is_in_file(*known)) known->last_address = nullptr;
-    }
-    tell_leaving();
-}
-
 tracks::leavers tracks::find_leavers() const {
     leavers found{{}, ending_targets_};
     for (track* known : pending_) {
@@ -228,8 +217,16 @@ tracks::leavers tracks::find_leavers() const {
     return found;
 }
 
+void tracks::lose_leavers() noexcept {
+    for (track* known : pending_) {
+        if (is_in_file(*known)) continue;
+        track_group* const old = known->group;
+        lose(*known);
+        drop_if_empty(old);
+    }
+}
+
 void tracks::dismiss(leavers ahead) noexcept {
-    for (track* known : pending_) known->last_address = nullptr;
     for (track* known : ahead.values) {
         suspect(*known);
         known->last_address = known->is_outside ? nullptr : address_of(*known);

@@ -97,13 +97,10 @@ public:
     void follow(const operation& change, bool forwards) noexcept;
     /// After an edit, while its cells still have the old values.
     void announce() noexcept;
-    /// A rollback destroys what it takes out. So the addresses are noted, the tracks alone go back, and the leaving
-    /// is announced before any value moves.
-    void note_addresses() noexcept;
-    void announce_leaving_as_noted() noexcept;
 
     /// Those that `announce` would find to have left.
     [[nodiscard]] leavers find_leavers() const;
+    void lose_leavers() noexcept;
     /// Announces that these leave. If they have not by the next `announce`, they return.
     void dismiss(leavers ahead) noexcept;
 
@@ -112,6 +109,8 @@ public:
     /// Those that the root reaches only through a vector or a shared target.
     [[nodiscard]] leavers without_a_key() const;
     void lose(track& known) noexcept { move(known, &lost_, 0); }
+    /// Takes those of the entries that an operation took out of a map to the entries that now have their keys.
+    void follow_keys(const operation& change) noexcept;
     void renumber(allocation_id from, allocation_id to) noexcept;
 
     void on_life_change(allocation_id id) noexcept override;
@@ -146,6 +145,9 @@ private:
     std::unordered_map<allocation_id, track_group> by_allocation_;
     std::unordered_map<const cell*, track_group> by_cell_;
     track_group lost_{this};
+    // Most tracks are short-lived, so the memory of one is kept for the next.
+    decltype(by_allocation_)::node_type spare_group_;
+    track_group::members::node_type spare_member_;
     std::vector<track*> pending_;  ///< It has room for all.
     std::unordered_multimap<const void*, track*> leaving_;
     std::unordered_set<const block*> ending_targets_;

@@ -104,6 +104,15 @@ bool replace_long_text(const place& where, string& text) {
            file.replace_text(access::block_of(old), access::block_of(text));
 }
 
+bool replace_inline(const place& where, const slot_type& type, void* value) {
+    engine& file = engine_of(where);
+    std::byte* old = file.resolve(where);
+    bool owns = false;
+    for (void* one : {value, static_cast<void*>(old)})
+        each_child({type, one, 1}, [&](const block*, const block_type&) { owns = true; });
+    return !owns && file.replace_inline(where, type, old, value);
+}
+
 void overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes) {
     engine_of(where).overwrite_scalar(where, value, size_bytes);
 }

@@ -147,6 +147,7 @@ public:
     void overwrite_scalar(const place& where, const void* value, std::uint32_t size_bytes);
     void splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32_t removed_bytes,
                      std::span<const std::byte> inserted);
+    bool replace_inline(const place& where, const slot_type& type, std::byte* old, const void* value);
     bool replace_text(block*& handle, block*& text);
     bool continue_append(block* elements, void* value) {
         const call appending(*this);

@@ -69,7 +69,7 @@ bool engine::mirror_commits(const std::function<bool()>& update) {
 
     const std::vector<operation>& done = editor_.end_transaction();
     if (new_sides) editor_.set_scope(editor_.scope(), *new_sides);
-    copy.announce_tracks();
+    copy.announce_tracks(done);
     if (has_changed) {
         history_.revise();
         following_->is_refreshing = true;

@@ -137,6 +137,17 @@ void engine::splice_text(block*& handle, std::uint32_t offset_bytes, std::uint32
     change.commit();
 }
 
+bool engine::replace_inline(const place& where, const slot_type& type, std::byte* old, const void* value) {
+    journal* log = following_ ? nullptr : direct_way(where.id);
+    if (log == nullptr) return false;
+    const call editing(*this);
+    editor_.replace_inline_alone(site_of(where), type, old, value,
+                                 [log](const change_set& changes) { log->commit_ahead(changes); });
+    history_.revise();
+    log->clean();
+    return true;
+}
+
 bool engine::replace_text(block*& handle, block*& text) {
     // The quarantine takes only blocks that the table still has.
     journal* log = heap_.sink() == nullptr ? direct_way(handle->id) : nullptr;

@@ -350,9 +350,16 @@ void mirror::conclude() {
     });
 }
 
-void mirror::announce_tracks() noexcept {
-    if (now_ && now_->retracing) now_->retracing->commit();
-    if (tracks* tracked = editor_.tracked()) tracked->announce();
+void mirror::announce_tracks(std::span<const operation> done) noexcept {
+    tracks* tracked = editor_.tracked();
+    if (tracked == nullptr) return;
+    if (now_ && now_->retracing) {
+        now_->retracing->commit();
+    } else {
+        // A reload may find an entry elsewhere in its map.
+        for (const operation& one : done) tracked->follow_keys(one);
+    }
+    tracked->announce();
 }
 
 void mirror::end(bool was_committed) noexcept {

@@ -28,7 +28,7 @@ public:
     /// The last step that can fail.
     void conclude();
     /// Once the transaction stands, before the observers run.
-    void announce_tracks() noexcept;
+    void announce_tracks(std::span<const operation> done) noexcept;
     /// After a rollback, only `replace` may follow.
     void end(bool was_committed) noexcept;
 

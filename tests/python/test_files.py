@@ -167,6 +167,18 @@ def test_a_followers_proxies_follow_their_values_and_never_show_another(path, sc
         assert list(map(shown, jobs)) == [(6, 0)]
 
 
+def test_a_value_under_a_key_is_followed_through_a_reload(path):
+    with tenure.open(path, default={key: [key] for key in "abc"}) as file, tenure.follow(path) as view:
+        held = view.root["a"], view.root["c"]
+        file.root["a"] = file.root.pop("a")
+        file.root["c"] = "no longer a list"
+        file.root["a"].append(1)
+        file.compact()
+        view.refresh()
+        assert held == (["a", 1], ["c"])
+        assert list(map(tenure.is_stored, held)) == [True, False]
+
+
 def test_writers_that_take_turns_edit_in_transactions(path):
     with tenure.open(path, default=[{"n": 0}], take_turns=True) as one, tenure.open(path, take_turns=True) as other:
         job = one.root[0]

@@ -206,6 +206,11 @@ class Machine(RuleBasedStateMachine):
             key = data.draw(st.sampled_from(list(twin) if isinstance(twin, dict) else range(len(twin))))
             self.hold(twin[key], proxy[key])
 
+    @precondition(lambda self: len(self.held) > 2 and not self.transactions)
+    @rule(data=st.data())
+    def let_go(self, data):
+        del self.held[data.draw(st.integers(1, len(self.held) - 1))]
+
     @rule(data=st.data())
     def edit(self, data):
         twin, proxy = data.draw(st.sampled_from(self.held))

@@ -63,6 +63,17 @@ def test_a_proxy_follows_its_value(file, path, move):
     assert [one for one in dumped(path, "/jobs") if "seen" in one.get("tags", ())] == [{"id": 20, "tags": [2, "seen"]}]
 
 
+@pytest.mark.parametrize("index", range(4))
+def test_so_does_one_within_a_value_that_nothing_holds(file, index):
+    tags = file.root["jobs"][index]["tags"]
+    random.Random(3).shuffle(file.root["jobs"])
+    file.root["done"], file.root["jobs"] = file.root["jobs"], file.root["done"]
+    file.root["jobs"].extend(file.root["done"])
+    file.root["done"].clear()
+    tags.append("seen")
+    assert {"id": index, "tags": [index, "seen"]} in file.root["jobs"]
+
+
 def test_it_follows_a_copy_once_the_original_has_gone(file, path):
     job = file.root["jobs"][1]
     file.root["done"].append(job)

@@ -70,6 +70,7 @@ def test_a_record_passes_for_its_dataclass(book, path):
     assert type(tenure.plain(note)) is Note
     assert dataclasses.asdict(note) == dataclasses.asdict(expected)
     assert dataclasses.replace(note, stars=1).stars == 1
+    assert (type(note)("new"), vars(note)["stars"]) == (Note("new"), 4)
     assert dumped(path, "/notes/0") == {
         "title": "Milk",
         "stars": 4,
@@ -152,6 +153,24 @@ def test_variants_are_bare_unless_that_would_be_ambiguous():
     assert nested == [None, tenure.Some(None), 1]
 
 
+def test_a_union_loses_nothing_to_a_type_that_would_do():
+    @dataclass(frozen=True)
+    class Corner(Point):
+        pass
+
+    noon = datetime(2030, 1, 1, 12, tzinfo=UTC)
+    values = [noon, noon.date(), Corner(1, 2), Point(1, 2), ["a"], [1]]
+    root = tenure.open_in_memory(list[date | datetime | Point | Corner | list[int] | list[str]], default=values).root
+    assert root == tenure.plain(root) == values
+    root[4].clear()
+    root.append(root[4])
+    root[-1].append("still of str")
+    with pytest.raises(TypeError, match=r"annotate `Point \| Corner`"):
+        tenure.open_in_memory(list[Point]).root.append(Corner(1, 2))
+    with pytest.raises(TypeError, match="expected date, found datetime"):
+        tenure.open_in_memory(date).root = noon
+
+
 def test_times_keep_what_python_cannot_show(path):
     schema = tuple[list[tenure.Nanoseconds[datetime]], list[tenure.Seconds[datetime]], list[date], list[timedelta]]
     late = datetime(1970, 1, 1, 0, 0, 1, 999999, UTC)
@@ -193,7 +212,7 @@ def test_shared_values_keep_their_identity_when_they_move(path):
         scene.roots[0].children.append(moved)
         assert scene.selected.name == "renamed outside"
         assert scene.selected.parent is moved is scene.roots[0].children[0]
-        with pytest.raises(ValueError, match="weak"):
+        with pytest.raises(ValueError, match="a Weak field has a Node"):
             scene.selected = Node("nowhere")
     assert tenure.check(path).clean
     with tenure.open(path) as file:
@@ -252,7 +271,15 @@ def test_a_change_within_a_value_on_disk_is_saved(path):
         assert 2 not in mail.messages
         mail.messages[60] = moved
         moved.stars += 1
-        assert [(key, note.stars) for key, note in mail.messages.between(49, 61)] == [(49, 0), (60, 3)]
+        assert [(key, note.stars) for key, note in tenure.between(mail.messages, 49, 61)] == [(49, 0), (60, 3)]
+        mail.messages[61] = moved
+        del mail.messages[60]
+        moved.title = "moved twice"
+        assert mail.messages[61].title == "moved twice"
+        with pytest.raises(KeyError), file.transaction():
+            moved.stars = 9
+            del mail.messages[60]
+        assert not tenure.is_stored(moved)
         assert repr(mail.messages).endswith("... 40 more}")
     assert tenure.check(path).clean
 
@@ -305,7 +332,12 @@ class Unstorable:
 
 @pytest.mark.parametrize(
     ("schema", "words"),
-    [(Unstorable, "Unstorable.inner: <class 'complex'>"), (dict[Note, int], "frozen"), (set[list[int]], "key")],
+    [
+        (Unstorable, "Unstorable.inner: <class 'complex'>"),
+        (dict[Note, int], "frozen"),
+        (set[bytes], "cannot be a key"),
+        (tuple[int, ...], r"use list\[T\]"),
+    ],
 )
 def test_a_schema_that_cannot_be_stored_leaves_no_file(path, schema, words):
     with pytest.raises(tenure.SchemaError, match=words):

@@ -35,6 +35,8 @@ void overwrite_scalar(const place& where, const void* value, std::uint32_t size_
 /// The quick way to set a string, if both texts are long and nothing else needs to learn of it. The new text takes over
 /// the allocation, and `text` is left with the old one. False if it has done nothing.
 [[nodiscard]] bool replace_long_text(const place& where, string& text);
+/// The same for a string or an integer, if neither the old one nor the new one has an allocation.
+[[nodiscard]] bool replace_inline(const place& where, const slot_type& type, void* value);
 /// Several values replace as many elements of a vector, or of an array of values without tags.
 void overwrite(const place& where, const slot_type& given, incoming values);
 /// Returns the old value in a cell, which the caller must `drop`.
