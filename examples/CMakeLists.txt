@@ -43,5 +43,7 @@ if(TARGET tenure_c)
   add_executable(settings settings/main.c)
   target_link_libraries(settings PRIVATE tenure::c)
   set_target_properties(settings PROPERTIES C_STANDARD 99 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
+  # Only a sanitizer needs this, for its checks of C++.
+  set_target_properties(settings PROPERTIES LINKER_LANGUAGE CXX)
   tenure_warnings(settings)
 endif()

@@ -8,8 +8,15 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 
 
+def run_program(variable, *arguments):
+    """A sanitizer's runtime may have been preloaded into Python. The program then has its own."""
+    environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    line = [os.environ[variable], *arguments]
+    return subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True, env=environment).stdout
+
+
 def command(*arguments):
-    return subprocess.run([os.environ["TENURE_COMMAND"], *arguments], check=True, capture_output=True, text=True).stdout
+    return run_program("TENURE_COMMAND", *arguments)
 
 
 def dumped(path, pointer=""):

@@ -1,15 +1,13 @@
 """Files that C++ wrote."""
 
 import enum
-import os
 import shutil
-import subprocess
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pytest
-from support import ROOT, dumped
+from support import ROOT, dumped, run_program
 
 import tenure
 
@@ -29,7 +27,7 @@ def test_cpp_finds_every_value_in_what_python_wrote_anew(golden, through, tmp_pa
         file.root = through(file.root)
         file.collect()
         assert file.stats().journal_bytes > 50
-    subprocess.run([os.environ["TENURE_GOLDEN"], "read", path], check=True)
+    run_program("TENURE_GOLDEN", "read", path)
 
 
 @pytest.mark.parametrize("name", ["1.0-closed.tenure", "1.0-crashed.tenure"])
