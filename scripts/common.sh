@@ -87,10 +87,10 @@ mapfile -t acceptance_programs < <(
 )
 
 # compile_program SOURCE BUILD_FOLDER COMPILER [FLAG...]
-# Makes BUILD_FOLDER/program, linked with the library that was built there.
+# Makes BUILD_FOLDER/NAME.program from NAME.cpp, linked with the library that was built there.
 compile_program() {
     "${@:3}" -std=c++20 -Wall -Wextra -Wpedantic -Werror -Wno-missing-field-initializers -I"$root/include" \
-        "$1" "$2/src/libtenure.a" -pthread -o "$2/program"
+        "$1" "$2/src/libtenure.a" -pthread -o "$2/$(basename "$1" .cpp).program"
 }
 
 # Lets ccache store what is compiled with a precompiled header.

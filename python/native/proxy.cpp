@@ -28,9 +28,9 @@ void add_seat(proxy& to, std::shared_ptr<seat> added) {
 }  // namespace
 
 proxy* seated_on(const tracker& candidate) noexcept {
-    proxy* found = static_cast<const seat&>(candidate).owner;
-    return found != nullptr && found->seats.back().get() == &candidate && Py_REFCNT(found->object()) > 0 ? found
-                                                                                                         : nullptr;
+    const seat& place = static_cast<const seat&>(candidate);
+    const bool is_current = place.owner != nullptr && place.owner->seats.back().get() == &place && !place.was_given_up;
+    return is_current && Py_REFCNT(place.owner->object()) > 0 ? place.owner : nullptr;
 }
 
 void seat::on_leave(const view& last, bool by_refresh) noexcept {
@@ -49,6 +49,7 @@ void seat::on_leave(const view& last, bool by_refresh) noexcept {
 
 void seat::on_return() noexcept {
     const with_gil calling_back;
+    was_given_up = owner != nullptr && owner->content != nullptr;
     if (owner == nullptr || Py_REFCNT(owner->object()) == 0 || owner->content == nullptr) return;
     try {
         owner->file().unsettled.push_back(ref::to(owner->object()));

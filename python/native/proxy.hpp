@@ -18,6 +18,7 @@ public:
     proxy* owner = nullptr;
     std::weak_ptr<home> within;
     bool is_copy = false;       ///< Whether the value was stored here while it stayed where it was.
+    bool was_given_up = false;  ///< Whether its value has come back since. A proxy that goes there takes a new seat.
     bool has_returned = false;  ///< Until that has been settled.
 
 private:

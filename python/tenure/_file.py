@@ -8,7 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from tenure import _native
 from tenure._changes import Changes, Subscribers, Subscription
-from tenure._errors import WrongTypeError, WrongValueError
+from tenure._errors import DiskError, WrongTypeError, WrongValueError
 from tenure._reports import Census, Path, Recovery, Stats, Tally
 
 _T = TypeVar("_T")
@@ -166,7 +166,11 @@ class File(Generic[_T]):
 
     def close(self) -> None:
         """Rolls back an open transaction, syncs and unlocks. The proxies of its values then raise `ClosedError`."""
-        self._store.close()
+        try:
+            self._store.close()
+        except DiskError:
+            self._is_closed = True
+            raise
         self._is_closed = True
         self._subscribers.remove()
 

@@ -137,7 +137,7 @@ def test_an_undo_brings_it_back_unless_that_would_lose_an_edit(file):
     assert file.root["jobs"][0] is first
     assert second == {"id": 1, "tags": [1, "outside"]}
     assert file.root["jobs"][1] == {"id": 1, "tags": [1]}
-    file.redo()
+    assert file.root.pop("jobs")[1] == {"id": 1, "tags": [1]}
     assert not tenure.is_stored(first)
 
 
