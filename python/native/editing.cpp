@@ -35,9 +35,14 @@ standing standing_of(store& file, home& copied) {
 
 std::optional<cursor> edit::holder_of(home& within) {
     const standing found = held_.read([&] { return standing_of(target_.file(), within); });
-    if (found != standing::outdated) return found == standing::stored ? within.from.holder->place() : std::nullopt;
-    throw error(errc::stale_guard, target_.file().file->name(),
-                "this is a copy of a value on disk, which has changed since it was read; look it up again");
+    store& file = target_.file();
+    if (found == standing::stored) return within.from.holder->place();
+    // Unless the program has removed it, it would not expect an edit to go unsaved.
+    const bool was_popped = !within.from.holder;
+    if (found == standing::removed && (was_popped || (!file.takes_turns && within.from.holder->place())))
+        return std::nullopt;
+    throw error(errc::stale_guard, file.file->name(),
+                "this is a copy of a value on disk, which has changed or moved since it was read; look it up again");
 }
 
 void edit::store_back(const home& within, const cursor& holder) {

@@ -174,6 +174,7 @@ ref check_touches(PyObject* self, PyObject* serial, PyObject* object) {
     const proxy& asked = boxed<proxy>::required_in(object);
     if (asked.owner != self) return truth(false);
     if (asked.content != nullptr) return truth(true);
+    if (asked.home && !asked.home->from.holder) return truth(true);
     const std::optional<cursor> place = asked.home ? asked.home->from.holder->place() : asked.place();
     return truth(!place || commit.touches(*place));
 }

@@ -40,6 +40,15 @@ ref erase_everything(PyObject* /*module*/, PyObject* object) {
     return none();
 }
 
+/// For a value that was popped. If it is a copy of one on disk, its edits no longer go there.
+ref cut_loose(PyObject* /*module*/, PyObject* object) {
+    if (const proxy* popped = boxed<proxy>::find(object); popped != nullptr && popped->is_whole_on_disk) {
+        const access held(popped->file());
+        if (popped->home) popped->home->from = {};
+    }
+    return none();
+}
+
 /// The value of `source` was stored where `stored` is. Returns whether the two are alike, so that their parts are too.
 ref link_to_copy(PyObject* /*module*/, PyObject* source, PyObject* stored) {
     proxy& from = boxed<proxy>::required_in(source);
@@ -69,13 +78,10 @@ Py_ssize_t count_parts(PyObject* object) {
 }
 
 void define_proxies(PyObject* module) {
-    static PyMethodDef functions[] = {method<&get_contents>("contents"),
-                                      method<&check_stored>("is_stored"),
-                                      method<&copy_plain>("copy_plain"),
-                                      method<&get_binding>("binding_of"),
-                                      method<&erase_everything>("clear"),
-                                      method<&link_to_copy>("link"),
-                                      {}};
+    static PyMethodDef functions[] = {method<&get_contents>("contents"),  method<&check_stored>("is_stored"),
+                                      method<&copy_plain>("copy_plain"),  method<&get_binding>("binding_of"),
+                                      method<&erase_everything>("clear"), method<&link_to_copy>("link"),
+                                      method<&cut_loose>("cut_loose"),    {}};
     boxed<proxy>::define(module, "tenure._native.Proxy", {});
     py(PyModule_AddFunctions, module, functions);
 }

@@ -81,8 +81,10 @@ ref proxy::editable_content() const {
                 "another writer has removed, replaced or moved this value; look it up again");
 }
 
-std::shared_ptr<seat> proxy::shared_seat() const noexcept {
-    return !seats.empty() && seats.back()->is_shared_target() ? seats.back() : nullptr;
+std::shared_ptr<seat> proxy::shared_seat() const {
+    if (seats.empty() || !seats.back()->is_shared_target()) return nullptr;
+    // Storing one that is outside rewrites its target, which may be in the file again with a newer value.
+    return content != nullptr && (is_frozen || seats.back()->place()) ? nullptr : seats.back();
 }
 
 void proxy::take_seat(std::shared_ptr<seat> taken, std::shared_ptr<python::home> within) {

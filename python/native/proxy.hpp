@@ -59,7 +59,7 @@ struct proxy {
     /// `content`, for an edit.
     [[nodiscard]] ref editable_content() const;
     /// The seat that a shared can be pointed at, or null.
-    [[nodiscard]] std::shared_ptr<seat> shared_seat() const noexcept;
+    [[nodiscard]] std::shared_ptr<seat> shared_seat() const;
 
     /// Makes it live there.
     void take_seat(std::shared_ptr<seat> taken, std::shared_ptr<python::home> within);

@@ -21,13 +21,36 @@ struct section {
     std::uint64_t merge = 0;
     bool has_scratch = false;
     bool is_entered = false;
-    std::uint64_t serial = 0;
+    std::uint64_t serial = UINT64_MAX;
+
+    ~section() {
+        if (is_entered && may_be_abandoned()) abandon();
+    }
+
+    /// A turn ends only on the thread that took it.
+    [[nodiscard]] bool may_be_abandoned() const noexcept {
+        const store& file = boxed<store>::in(owner);
+        return file.lock.is_mine() || !file.turn;
+    }
+    /// For when the collector ends a generator, which may be on any thread and in the middle of any call.
+    void abandon() noexcept {
+        store& file = boxed<store>::in(owner);
+        is_entered = false;
+        file.abandoned = std::min(file.abandoned, serial);
+        try {
+            if (file.lock.is_mine() && !file.is_editing) static_cast<void>(access(file));
+        } catch (const std::exception&) {
+            // The next call rolls it back.
+        }
+        file.lock.unlock();
+    }
 
     void each_reference(auto visit) const { visit(owner); }
     void break_cycles() noexcept {}
 };
 
-void begin_transaction(section& self, store& file, access& held) {
+template <class Enter>
+void begin_transaction(section& self, store& file, access& held, Enter enter) {
     const bool is_own = self.purpose == section::of::transaction;
     const bool needs_turn = !file.turn && (file.takes_turns ? is_own : file.syncs_each_commit);
     std::unique_ptr<write_lock> turn;
@@ -39,6 +62,7 @@ void begin_transaction(section& self, store& file, access& held) {
         file.transactions.push_back(std::move(opened));
         self.serial = ++file.last_serial;
         if (turn) file.turn = std::move(turn);
+        enter();
     });
 }
 
@@ -47,10 +71,13 @@ ref enter_section(PyObject* object) {
     store& file = boxed<store>::in(self.owner);
     access held(file);
     if (self.is_entered) raise(PyExc_RuntimeError, "this has been entered already");
+    held.require_lock();
     if (self.purpose == section::of::read) catch_up(file, held);
-    if (self.purpose >= section::of::batch) begin_transaction(self, file, held);
-    self.is_entered = true;
-    file.lock.lock();
+    const auto enter = [&] {
+        self.is_entered = true;
+        file.lock.lock_again();
+    };
+    self.purpose >= section::of::batch ? begin_transaction(self, file, held, enter) : enter();
     return none();
 }
 
@@ -85,8 +112,17 @@ void end_transaction(const section& self, store& file, access& held, bool commit
 ref exit_section(PyObject* object, PyObject* failure, PyObject* /*exception*/, PyObject* /*traceback*/) {
     section& self = boxed<section>::in(object);
     store& file = boxed<store>::in(self.owner);
+    const bool is_in_call = file.is_editing || (self.purpose >= section::of::batch && file.readers != 0);
+    if (self.is_entered && (is_in_call || !file.lock.is_mine()) && failure != Py_None && self.may_be_abandoned()) {
+        self.abandon();
+        return truth(false);
+    }
     if (!self.is_entered || !file.lock.is_mine())
         raise(PyExc_RuntimeError, "this must end on the thread that entered it");
+    if (is_in_call) {
+        self.abandon();
+        raise(PyExc_RuntimeError, "this cannot end in the middle of another call, and has been rolled back");
+    }
     access held(file);
     self.is_entered = false;
     file.lock.unlock();

@@ -45,21 +45,43 @@ void store::note_failure() noexcept {
     if (is_interrupt) interruption = std::move(failure);
 }
 
-access::access(store& of) : file_(of) {
-    file_.lock.lock();
-    if (!file_.is_editing) return;
-    file_.lock.unlock();
+access::access(store& of) : file_(of), has_lock_(of.lock.lock()) {
+    if (!file_.is_editing) {
+        roll_back_abandoned();
+        return;
+    }
+    if (has_lock_) file_.lock.unlock();
     throw error(errc::in_transaction, "",
                 "cannot use a file from a finalizer or a signal's handler that interrupts an edit");
 }
 
+void access::roll_back_abandoned() const noexcept {
+    if (file_.abandoned == UINT64_MAX || file_.readers != 0 || !has_lock_) return;
+    const std::uint64_t first = std::exchange(file_.abandoned, UINT64_MAX);
+    file_.is_editing = true;
+    std::erase_if(file_.transactions, [first](const store::open_transaction& one) { return one.serial >= first; });
+    if (file_.transactions.empty()) file_.turn.reset();
+    end_change(true);
+}
+
 void access::unlock() noexcept {
-    if (!std::exchange(has_lock_, false)) return;
+    if (!has_lock_) return;
+    roll_back_abandoned();
     while (!file_.graveyard.empty()) std::exchange(file_.graveyard, {}).clear();
+    has_lock_ = false;
     file_.lock.unlock();
 }
 
+void access::require_lock() const {
+    if (has_lock_) return;
+    throw error(
+        errc::locked, file_.file->name(),
+        "the thread that is using this file waits for another that this thread is using; take the two in one order");
+}
+
 void access::begin_change() const {
+    require_lock();
+    roll_back_abandoned();
     if (file_.readers != 0) {
         throw error(errc::in_transaction, file_.file->name(),
                     file_.commit != nullptr ? "cannot change the file from within an on_change callback"
@@ -84,6 +106,7 @@ void access::raise_interruption() const {
 }
 
 void access::defer_sync() {
+    require_lock();
     if (file_.syncs_each_commit && !file_.takes_turns && !file_.turn && !turn_ && file_.readers == 0)
         turn_ = std::make_unique<write_lock>(*file_.file);
 }

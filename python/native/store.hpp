@@ -51,6 +51,8 @@ struct store {
     std::unique_ptr<write_lock> turn;  ///< During the outermost transaction, if that needs one.
     std::vector<open_transaction> transactions;
     std::uint64_t last_serial = 0;
+    /// The transactions from this serial on are rolled back as soon as no call is in the way.
+    std::uint64_t abandoned = UINT64_MAX;
 
     ref listener;
     subscription listening;
@@ -62,7 +64,8 @@ struct store {
     ref interruption;
 };
 
-/// One call's use of a store, under its lock.
+/// One call's use of a store, under its lock. Two threads that copy between two files may each wait for the other. Then
+/// one of them reads without the lock, whose owner stands still.
 class access {
 public:
     explicit access(store& of);
@@ -85,6 +88,7 @@ public:
             function();
         } catch (...) {
             end_change(true);
+            raise_interruption();
             throw;
         }
         end_change(rolls_back);
@@ -99,6 +103,8 @@ public:
         });
     }
 
+    /// Throws unless the call has the lock.
+    void require_lock() const;
     /// Before an edit: under `durability::power` and outside a transaction, leaves its sync to `finish`.
     void defer_sync();
     void take_over(std::unique_ptr<write_lock> turn) noexcept { turn_ = std::move(turn); }
@@ -115,10 +121,11 @@ private:
     void begin_change() const;
     void end_change(bool after_rollback) const;
     void raise_interruption() const;
+    void roll_back_abandoned() const noexcept;
     void unlock() noexcept;
 
     store& file_;
-    bool has_lock_ = true;
+    bool has_lock_;
     std::unique_ptr<write_lock> turn_;
 };
 

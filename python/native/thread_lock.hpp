@@ -17,13 +17,17 @@ public:
     [[nodiscard]] bool is_free() const noexcept { return depth_ == 0; }
     [[nodiscard]] unsigned depth() const noexcept { return depth_; }
 
-    /// Other threads run while it waits, and a signal's handler may end that with an exception.
-    void lock() {
+    /// Other threads run while it waits, and a signal's handler may end that with an exception. False, without the
+    /// lock, if its owner waits for one that this thread has.
+    [[nodiscard]] bool lock() {
         const std::thread::id self = std::this_thread::get_id();
         if (depth_ != 0 && owner_ != self) return wait_in_line();
         owner_ = self;
         ++depth_;
+        return true;
     }
+    /// For its owner.
+    void lock_again() noexcept { ++depth_; }
     void unlock() noexcept {
         if (--depth_ != 0) return;
         owner_ = {};
@@ -39,7 +43,8 @@ private:
         std::condition_variable signal{};
     };
 
-    void wait_in_line();
+    bool wait_in_line();
+    [[nodiscard]] bool would_wait_for_itself() const noexcept;
     void wake_first() noexcept;
 
     std::thread::id owner_;

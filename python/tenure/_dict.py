@@ -112,7 +112,8 @@ class Dict(_native.DictBase, Stored, MutableMapping[_K, _V]):
         """Removes a key and returns its value. A container goes on outside the file."""
         with _native.hold(self):
             item = self[key] if default is _MISSING else _native.get(self, key, default)
-            _native.discard(self, key)
+            if _native.discard(self, key):
+                _native.cut_loose(item)
         return item
 
     def popitem(self) -> tuple[_K, _V]:

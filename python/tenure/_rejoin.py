@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tenure import _native
-from tenure._scalars import Choice, Some
+from tenure._scalars import Choice, Some, is_sequence
 
 
 def _parts_of(value: Any) -> Any:
@@ -15,6 +15,8 @@ def _parts_of(value: Any) -> Any:
         return dict(zip(names, parts, strict=True)) if names else parts
     if isinstance(value, list | tuple | dict):
         return value
+    if is_sequence(value):
+        return list(value)
     if isinstance(value, Mapping):
         return dict(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):

@@ -7,6 +7,22 @@
 #include "edit/splices.hpp"
 
 namespace tenure::detail {
+namespace {
+
+/// Of overwrites. Neighbours stay apart, or a follower would take edits of two fields for a new record.
+std::vector<splice> without_overlaps(std::vector<splice> writes) {
+    std::ranges::sort(writes, {}, [](splice one) { return std::pair(one.offset, ~one.inserted); });
+    std::uint64_t done = 0;
+    for (splice& one : writes) {
+        const std::uint64_t first = std::max(done, one.offset);
+        done = std::max(done, one.offset + one.inserted);
+        one = {first, done - first, done - first};
+    }
+    std::erase_if(writes, [](splice one) { return one.inserted == 0; });
+    return writes;
+}
+
+}  // namespace
 
 void edit_log::merge_append(const mark& floor) noexcept {
     if (edits_.size() < floor.edits + 2) return;
@@ -63,7 +79,9 @@ void edit_log::restate(const table& allocations) {
             if (!is_repeat) in_sequence.push_back({next->offset_bytes, next->inserted_bytes, next->removed_bytes});
         }
         if (!allocations[id].is_live()) continue;
-        for (const splice& net : net_effect(in_sequence)) {
+        const bool keeps_size =
+            std::ranges::all_of(in_sequence, [](splice one) { return one.inserted == one.removed; });
+        for (const splice& net : keeps_size ? without_overlaps(in_sequence) : net_effect(in_sequence)) {
             const edit change{id, static_cast<std::uint32_t>(net.offset), static_cast<std::uint32_t>(net.removed),
                               static_cast<std::uint32_t>(net.inserted)};
             std::byte* bytes = add(change);

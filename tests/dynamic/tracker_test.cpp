@@ -8,6 +8,7 @@
 #include <tenure/check.hpp>
 #include <tenure/tracker.hpp>
 
+#include "dynamic/access.hpp"
 #include "dynamic/samples.hpp"
 #include "support/scratch.hpp"
 
@@ -255,6 +256,7 @@ TEST(AppendKey, KeepsTheOrderOfInsertionInBoundedSpaceAlsoInAFollower) {
         EXPECT_EQ(next, 1000);
         // An entry has 41 bytes.
         EXPECT_LT(one->census().bytes, 60 * 41U);
+        EXPECT_LT(tenure::detail::handle_in(tenure::detail::dynamic_access::value_of((**one)["map"]))->count, 200U);
     }
     EXPECT_TRUE(tenure::check(folder / "file").clean());
 }

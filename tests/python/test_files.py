@@ -167,6 +167,18 @@ def test_a_followers_proxies_follow_their_values_and_never_show_another(path, sc
         assert list(map(shown, jobs)) == [(6, 0)]
 
 
+def test_edits_of_neighbouring_fields_are_no_replacement_to_a_follower(path):
+    schema = tuple[list[int], list[int]]
+    with tenure.open(path, schema, default=([1], [])) as file, tenure.follow(path) as view:
+        held, (todo, done) = view.root, file.root
+        with file.transaction():
+            done.append(0)
+            done.pop()
+            done.append(todo.pop())
+        view.refresh()
+        assert held == ([], [1])
+
+
 def test_a_value_under_a_key_is_followed_through_a_reload(path):
     with tenure.open(path, default={key: [key] for key in "abc"}) as file, tenure.follow(path) as view:
         held = view.root["a"], view.root["c"]

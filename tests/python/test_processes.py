@@ -91,6 +91,47 @@ def test_a_transaction_ends_only_on_its_own_thread():
         pool.submit(transaction.__exit__, None, None, None).result()
 
 
+def test_threads_that_copy_between_two_files_do_not_deadlock():
+    source = """
+        import sys, threading, tenure
+        sys.setswitchinterval(1e-5)
+        one, other = (tenure.open_in_memory(default={"own": [[n]]}).root for n in range(2))
+        def copy(to, source):
+            for _ in range(3000):
+                to.update(copied=source)
+        threads = [threading.Thread(target=copy, args=pair) for pair in ((one, other["own"]), (other, one["own"]))]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        print(one["copied"], other["copied"])
+    """
+    assert run_python(source) == "[[1]] [[0]]\n"
+
+
+@pytest.mark.parametrize("where", ["callback", "thread"])
+def test_a_generator_that_is_dropped_anywhere_lets_go(path, where):
+    with tenure.open(path, default={"n": 0}) as file:
+
+        def suspended():
+            with file.read() if where == "callback" else file.transaction():
+                if where != "callback":
+                    file.root["lost"] = True
+                yield
+
+        held = [suspended()]
+        next(held[0])
+        if where == "callback":
+            with file.on_change(lambda _: held.clear()):
+                file.root["n"] = 1
+        else:
+            with ThreadPoolExecutor() as pool:
+                pool.submit(held.clear).result()
+        with ThreadPoolExecutor() as pool:
+            pool.submit(file.root.update, n=5).result(timeout=60)
+        assert dumped(path) == {"n": 5}
+
+
 def test_a_signal_ends_the_wait_for_another_threads_transaction(path):
     source = """
         import signal, sys, threading, tenure
@@ -127,8 +168,12 @@ def test_daemon_threads_may_be_anywhere_when_the_program_exits(path):
         for call in (lambda: view.wait(0.001), view.refresh, file.sync, lambda: file.root.update(a=[1]), file.census):
             forever(call)
         class Slow:
-            def __del__(self, sleep=time.sleep):
+            def __del__(self, sleep=time.sleep, close=file.close):
                 sleep(0.2)
+                try:
+                    close()
+                except Exception:
+                    pass
         sys.modules["slow"] = Slow()
         time.sleep(0.05)
     """

@@ -7,6 +7,7 @@ import json
 import math
 import pickle
 import random
+from collections import deque
 from collections.abc import MutableMapping, MutableSequence, MutableSet
 
 import pytest
@@ -80,6 +81,12 @@ def test_it_follows_a_copy_once_the_original_has_gone(file, path):
     file.root["jobs"].remove(job)
     job["tags"].clear()
     assert dumped(path, "/done") == [{"id": 1, "tags": []}]
+
+
+def test_it_goes_back_in_within_any_sequence(file):
+    job = file.root["jobs"].pop()
+    file.root["done"] = deque([job])
+    assert file.root["done"][0] is job
 
 
 def test_storing_copies_what_stays_where_it_is(file):

@@ -219,6 +219,17 @@ def test_shared_values_keep_their_identity_when_they_move(path):
         assert file.root.selected.parent is file.root.roots[0].children[0]
 
 
+def test_storing_an_old_shared_value_does_not_rewrite_the_one_in_the_file():
+    file = tenure.open_in_memory(default=Scene([Node("first")]))
+    file.keep_history()
+    old = file.root.roots.pop()
+    old.name = "outside"
+    file.undo()
+    file.root.roots[0].name = "later"
+    file.root.roots.append(old)
+    assert [node.name for node in file.root.roots] == ["later", "outside"]
+
+
 @dataclass
 class Link:
     next: "Link | None" = None
@@ -282,6 +293,25 @@ def test_a_change_within_a_value_on_disk_is_saved(path):
         assert not tenure.is_stored(moved)
         assert repr(mail.messages).endswith("... 40 more}")
     assert tenure.check(path).clean
+
+
+def test_a_change_to_a_copy_that_has_lost_its_place_on_disk_raises(path):
+    schema = dict[str, tenure.DiskDict[int, list[int]]]
+    with (
+        tenure.open(path, schema, default={"a": {1: [1], 2: [2], 3: [3]}}, take_turns=True) as file,
+        tenure.open(path, take_turns=True) as other,
+    ):
+        removed, moved = file.root["a"][1], file.root["a"][2]
+        with other.transaction():
+            del other.root["a"][1]
+        with file.transaction():
+            file.root["a"].pop(3).append(0)
+            with pytest.raises(tenure.StaleError):
+                removed.append(0)
+            file.root["b"] = file.root.pop("a")
+            with pytest.raises(tenure.StaleError):
+                moved.append(0)
+        assert other.root == {"b": {2: [2]}}
 
 
 def test_an_upgrade_adds_defaults_renames_and_drops(path):
