@@ -5,7 +5,9 @@ namespace tenure::python {
 edit::edit(PyObject* object)
     : target_(boxed<proxy>::required_in(object)),
       held_(target_.file()),
-      drafts_(target_.file().types(), &target_.file()) {}
+      drafts_(target_.file().types(), &target_.file()) {
+    held_.edit_through(target_);
+}
 
 namespace {
 

@@ -8,7 +8,7 @@ ref get_contents(PyObject* /*module*/, PyObject* object) { return contents_of(bo
 
 bool is_stored(const proxy& self) {
     if (self.content != nullptr) return false;
-    static_cast<void>(self.place());
+    static_cast<void>(*self.place());
     const std::shared_ptr<home> within = self.home;
     return !within || standing_of(self.file(), *within) == standing::stored;
 }

@@ -60,6 +60,7 @@ void seat::on_return() noexcept {
 }
 
 proxy::~proxy() {
+    if (file().newest == this) file().newest = nullptr;
     for (std::shared_ptr<seat>& one : seats) one->owner = nullptr;
     for (std::shared_ptr<seat>& one : seats) file().bury(std::move(one));
     if (home) file().bury(std::move(home));
@@ -70,6 +71,7 @@ PyObject* proxy::object() const noexcept {
 }
 
 cursor proxy::place() const {
+    if (unseated) return *unseated;
     if (const std::optional<cursor> found = seats.empty() ? std::nullopt : seats.back()->place()) return *found;
     throw error(errc::stale_guard, file().file->name(), "this value left the file, and no copy of it could be made");
 }
@@ -82,6 +84,7 @@ ref proxy::editable_content() const {
 }
 
 std::shared_ptr<seat> proxy::shared_seat() const {
+    seat_newest(file());
     if (seats.empty() || !seats.back()->is_shared_target()) return nullptr;
     // Storing one that is outside rewrites its target, which may be in the file again with a newer value.
     return content != nullptr && (is_frozen || seats.back()->place()) ? nullptr : seats.back();
@@ -96,6 +99,7 @@ void proxy::take_seat(std::shared_ptr<seat> taken, std::shared_ptr<python::home>
 }
 
 void proxy::add_copy(const cursor& at, const std::shared_ptr<python::home>& within) {
+    seat_newest(file());
     if (seats.empty()) return;
     auto added = std::make_shared<seat>(at);
     added->is_copy = true;
@@ -109,10 +113,27 @@ ref new_proxy(PyObject* owner, type_id type) {
 }
 
 ref proxy_at(PyObject* owner, const cursor& at, type_id type, const std::shared_ptr<home>& within) {
+    store& file = boxed<store>::in(owner);
+    seat_newest(file);
     if (const tracker* known = tracker::find(at, has_live_proxy)) return ref::to(seated_on(*known)->object());
     ref made = new_proxy(owner, type);
-    boxed<proxy>::in(made).take_seat(std::make_shared<seat>(at), within);
+    // That may have run a finalizer, which may have made another.
+    seat_newest(file);
+    proxy& added = boxed<proxy>::in(made);
+    if (within || file.is_editing || file.commit != nullptr) {
+        added.take_seat(std::make_shared<seat>(at), within);
+    } else {
+        added.unseated = at;
+        file.newest = &added;
+    }
     return made;
+}
+
+void seat_newest(store& file) {
+    proxy* const newest = std::exchange(file.newest, nullptr);
+    if (newest == nullptr || !newest->unseated->valid()) return;
+    newest->take_seat(std::make_shared<seat>(*newest->unseated), nullptr);
+    newest->unseated.reset();
 }
 
 void settle(store& file, bool after_rollback) {

@@ -74,6 +74,7 @@ struct proxy {
 
     const ref owner;  ///< A `store`.
     type_id type;
+    std::optional<cursor> unseated;  ///< While it is the `newest` of its store.
     std::vector<std::shared_ptr<seat>> seats;
     std::shared_ptr<python::home> home;
     ref content;                    ///< A list, also of a record's fields, or a dict, also of a set's keys.

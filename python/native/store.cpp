@@ -57,6 +57,11 @@ access::access(store& of) : file_(of), has_lock_(of.lock.lock()) {
 
 void access::roll_back_abandoned() const noexcept {
     if (file_.abandoned == UINT64_MAX || file_.readers != 0 || !has_lock_) return;
+    try {
+        seat_newest(file_);
+    } catch (const std::exception&) {
+        // Its cursor will go stale if it must.
+    }
     const std::uint64_t first = std::exchange(file_.abandoned, UINT64_MAX);
     file_.is_editing = true;
     std::erase_if(file_.transactions, [first](const store::open_transaction& one) { return one.serial >= first; });
@@ -87,6 +92,7 @@ void access::begin_change() const {
                     file_.commit != nullptr ? "cannot change the file from within an on_change callback"
                                             : "cannot change the file from code that interrupts a read");
     }
+    if (file_.newest != target_) seat_newest(file_);
     file_.is_editing = true;
 }
 

@@ -10,6 +10,8 @@
 
 namespace tenure::python {
 
+struct proxy;
+
 /// One open file, as all of its proxies share it.
 struct store {
     /// A transaction of the file, and for a value from the disk one of the scratch file too.
@@ -58,6 +60,7 @@ struct store {
     subscription listening;
     const changes* commit = nullptr;  ///< While the listener runs.
 
+    proxy* newest = nullptr;  ///< If it has no seat yet.
     std::uint64_t outside_edits = 0;
     std::vector<ref> unsettled;  ///< Proxies outside the file whose value may be in it again.
     std::vector<std::shared_ptr<void>> graveyard;
@@ -103,6 +106,8 @@ public:
         });
     }
 
+    /// Says that the changes go through this proxy, so that they cannot move its own value.
+    void edit_through(const proxy& target) noexcept { target_ = &target; }
     /// Throws unless the call has the lock.
     void require_lock() const;
     /// Before an edit: under `durability::power` and outside a transaction, leaves its sync to `finish`.
@@ -126,9 +131,12 @@ private:
 
     store& file_;
     bool has_lock_;
+    const proxy* target_ = nullptr;
     std::unique_ptr<write_lock> turn_;
 };
 
+/// Most proxies are gone before anything could move their value, so the newest gets its seat only when it needs one.
+void seat_newest(store& file);
 /// Puts back into the file each proxy whose value is there again.
 void settle(store& file, bool after_rollback);
 
