@@ -52,6 +52,13 @@ view in_memory(const cursor& whole) {
                     (found.kind() == kind::on_disk ? "set" : "insert_or_assign") + " a whole value");
 }
 
+/// A hint that a container, which may be null, is about to be searched.
+void prefetch_start(const block* elements) noexcept {
+    constexpr std::uintptr_t line_bytes = 64;
+    for (std::uintptr_t offset = 0; offset < 3 * line_bytes; offset += line_bytes)
+        __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(elements) + offset));
+}
+
 /// Returns the entry.
 template <class Key>
 std::uint32_t insert_if_missing(const cursor& map, const Key& key, bool comes_last = false) {
@@ -108,7 +115,11 @@ bool cursor::valid() const noexcept { return is_valid(place_); }
 
 cursor cursor::part(std::size_t position) const {
     const auto* whole = static_cast<const std::byte*>(resolve(place_));
-    if (shape_of(type_->kind) == shape::tagged) return {type_->held(whole)->type, alternative_place(place_, 0)};
+    if (shape_of(type_->kind) == shape::tagged) {
+        const runtime_type* held = type_->held(whole)->type;
+        if (held->element != nullptr) prefetch_start(handle_in(whole));
+        return {held, alternative_place(place_, 0)};
+    }
     const bool is_handle = type_->element != nullptr, is_entry = is_map(type_->kind);
     const auto one = is_entry    ? type_->entry_part(1)
                      : is_handle ? runtime_type::part{type_->element}
