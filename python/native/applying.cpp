@@ -89,9 +89,10 @@ void draft::fill(const cursor& at, value& made) {
 void draft::assign(const cursor& map, value key, value mapped) {
     const binding& type = types_[map->type()];
     // First, since making it may use the room for the key.
-    const std::optional<view> on_disk = type.stored->kind == kind::disk_map
-                                            ? std::optional(in_scratch(std::move(mapped), type.member(1), false))
-                                            : std::nullopt;
+    const std::optional<view> on_disk =
+        type.stored->kind == kind::disk_map
+            ? std::optional(in_scratch(std::exchange(mapped, {}), type.member(1), false))
+            : std::nullopt;
     const auto under = [&](const auto& stored_key) {
         if (on_disk) return void(map.insert_or_assign(stored_key, *on_disk));
         const std::size_t size = map->size();
