@@ -69,8 +69,9 @@ void journal::end_turn(bool matters) noexcept {
     } catch (const std::exception&) {
         // Their checksums then keep us from reading anything else in their place, and the next refresh tries again.
     }
-    stop_writing();
+    // Before unlocking, or a `read` could take it that nobody else has written.
     state ? self.followed->take_back(std::move(*state)) : self.followed->lose_track();
+    stop_writing();
 }
 
 }  // namespace tenure::detail

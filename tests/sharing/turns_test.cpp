@@ -4,6 +4,7 @@
 #include <tenure/check.hpp>
 
 #include "sharing/bank.hpp"
+#include "sharing/watched_files.hpp"
 #include "simulator/disk.hpp"
 #include "simulator/turn_watcher.hpp"
 
@@ -149,6 +150,16 @@ struct passed_turn {
     simulator::disk disk;
     std::optional<tenure::file<int>> file;
 };
+
+TEST(ending_a_turn, lets_a_read_see_the_next_writer_from_the_moment_of_unlocking) {
+    const support::scratch folder;
+    support::watched_files files;
+    files.after_unlock = [] { std::this_thread::sleep_for(100ms); };
+    auto slow = tenure::open<int>(folder / "f", {.environment = &files.setting, .take_turns = true});
+    auto next = tenure::open<int>(folder / "f", {.take_turns = true});
+    next.write([](const auto& number) { number.set(7); });
+    EXPECT_EQ(slow.read([](int number) { return number; }), 7);
+}
 
 TEST(ending_a_turn, with_a_failed_sync_is_reported_by_each_later_call) {
     passed_turn one(1, {simulator::operation::sync});

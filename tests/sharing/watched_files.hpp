@@ -16,6 +16,7 @@ public:
     std::function<void()> before_sync = [] {};
     std::function<void()> before_read = [] {};
     std::function<void()> before_write = [] {};
+    std::function<void()> after_unlock = [] {};  ///< It may only block.
     tenure::detail::environment setting{.files = this};
 
     std::unique_ptr<disk_file> open_unlocked(const path& name, tenure::detail::open_mode mode,
@@ -49,7 +50,10 @@ private:
         void sync_name() override {}
         void publish() override {}
         void lock(const tenure::detail::lock_terms& terms) override { real_->lock(terms); }
-        void unlock() noexcept override { real_->unlock(); }
+        void unlock() noexcept override {
+            real_->unlock();
+            home_.after_unlock();
+        }
         bool is_lock_wanted() noexcept override { return real_->is_lock_wanted(); }
         tenure::writer_kind other_writer() override { return real_->other_writer(); }
 
