@@ -17,6 +17,6 @@ tenure_use_headers(tenure_bench CEREAL cereal/cereal.hpp libcereal-dev)
 tenure_use_headers(tenure_bench XXHASH xxhash.h libxxhash-dev)
 tenure_use_headers(tenure_bench CLI11 CLI/CLI.hpp libcli11-dev)
 target_compile_definitions(tenure_bench PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" COMPILER="${CMAKE_CXX_COMPILER}")
-target_link_libraries(tenure_bench PRIVATE tenure::json fmt::fmt simdjson::simdjson SQLite::SQLite3 ZLIB::ZLIB
+target_link_libraries(tenure_bench PRIVATE tenure::crypto tenure::json fmt::fmt simdjson::simdjson SQLite::SQLite3 ZLIB::ZLIB
                                            ${TENURE_LMDB_LIBRARY} ${TENURE_ROCKSDB_LIBRARY})
 tenure_warnings(tenure_bench)

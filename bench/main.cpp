@@ -19,6 +19,7 @@ struct Workload {
     void (*run)(const Trial&);
     Names engines;
     std::uint32_t scale = 1;
+    bool is_encrypted = false;
 };
 
 const Names only_tenure{"tenure"};
@@ -55,6 +56,8 @@ const std::vector<Workload> workloads{
     {"turns", turns, {"tenure", "sqlite"}},
     {"follow", follow, only_tenure},
     {"backup", backup, only_tenure},
+    {"encrypted-field", field, only_tenure, 1, true},
+    {"encrypted-load", load_open_and_scan, only_tenure, 1, true},
     {"compile", compile, only_tenure},
     {"field-10x", field, only_tenure, 10},
     {"churn-10x", churn, only_tenure, 10},
@@ -97,7 +100,8 @@ void describe(CLI::App& app, Settings& settings) {
 }
 
 void run_workload(const Workload& workload, const Settings& settings, const fs::path& scratch) {
-    for (const EngineKind& engine : engine_kinds) {
+    for (EngineKind engine : engine_kinds) {
+        if (workload.is_encrypted) engine.open = open_encrypted_tenure;
         if (!has(workload.engines, engine.name) || !has(settings.engines, engine.name)) continue;
         fmt::print(stderr, " {}", engine.name);
         const fs::path folder = scratch / "trial";

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <tenure/core/key.hpp>
 #include <tenure/dynamic_file.hpp>
 #include <thread>
 #include <vector>
@@ -63,7 +64,13 @@ struct tenure_file {
     std::shared_ptr<tenure::c::open_file> state;
 };
 
+struct tenure_key {
+    tenure::key secret;
+};
+
 namespace tenure::c {
+
+inline const key* key_of(const tenure_key* handle) noexcept { return handle != nullptr ? &handle->secret : nullptr; }
 
 inline dynamic_file& file_of(tenure_file* handle) { return required(handle, "file")->state->file; }
 

@@ -31,7 +31,8 @@ options settings_from(const tenure_options& given) {
                      .ignore_unknown_fields = has(TENURE_OPEN_IGNORE_UNKNOWN_FIELDS),
                      .lock_timeout = std::chrono::milliseconds(given.lock_timeout_ms),
                      .take_turns = has(TENURE_OPEN_TAKE_TURNS),
-                     .wait_for_disk = !has(TENURE_OPEN_NO_WAITING)};
+                     .wait_for_disk = !has(TENURE_OPEN_NO_WAITING),
+                     .key = key_of(given.key)};
     if (given.permissions != 0) settings.permissions = static_cast<std::filesystem::perms>(given.permissions);
     if (given.sync_interval_ms != 0) settings.sync_interval = std::chrono::milliseconds(given.sync_interval_ms);
     return settings;
@@ -117,9 +118,11 @@ tenure_status tenure_backup(tenure_file* file, const char* path) {
     return guarded([&] { file_of(file).backup(required(path, "path")); });
 }
 
-tenure_status tenure_check(const char* path) {
+tenure_status tenure_check(const char* path) { return tenure_check_with_key(path, nullptr); }
+
+tenure_status tenure_check_with_key(const char* path, const tenure_key* key) {
     return guarded([&] {
-        const tenure::check_report report = tenure::check(required(path, "path"));
+        const tenure::check_report report = tenure::check(required(path, "path"), {.key = key_of(key)});
         if (report.errors.empty()) return;
         const tenure::finding& first = report.errors.front();
         throw tenure::error(tenure::errc::corrupt, path,

@@ -103,5 +103,8 @@ command compact_command();
 command backup_command();
 command convert_command();
 command salvage_command();
+command encrypt_command();
+command decrypt_command();
+command rekey_command();
 
 }  // namespace cli

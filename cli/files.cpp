@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "input.hpp"
+#include "keys.hpp"
 #include "progress.hpp"
 
 namespace cli {
@@ -40,11 +41,14 @@ std::chrono::milliseconds time_to_wait(const arguments& given) {
 
 }  // namespace
 
-tenure::dynamic_file open_to_read(const std::string& path) { return load(path, {.read_only = true}); }
+tenure::dynamic_file open_to_read(const std::string& path) {
+    return load(path, {.read_only = true, .key = key_for(path)});
+}
 
 void take_turn(const arguments& given, const std::function<void(tenure::dynamic_file&)>& work) {
     const std::string path = given["FILE"];
-    const tenure::options settings{.create = false, .lock_timeout = time_to_wait(given), .take_turns = true};
+    const tenure::options settings{
+        .create = false, .lock_timeout = time_to_wait(given), .take_turns = true, .key = key_for(path)};
     const auto require_no_owner = [&] {
         if (!given.has("--wait") && tenure::writer_of(path) == tenure::writer_kind::exclusive) refuse_locked(path);
     };
@@ -63,7 +67,8 @@ void take_turn(const arguments& given, const std::function<void(tenure::dynamic_
 
 tenure::schema read_types(const std::string& path) {
     try {
-        if (path != "-" && !std::filesystem::is_fifo(path)) return open_to_read(path).schema();
+        if (path != "-" && !std::filesystem::is_fifo(path))
+            return load(path, {.read_only = true, .key = key_for(path, key_need::if_encrypted)}).schema();
     } catch (const tenure::error& failure) {
         if (failure.code() != tenure::errc::not_a_tenure_file) throw;
     }

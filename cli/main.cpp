@@ -6,6 +6,7 @@
 #include <tenure/core/error.hpp>
 
 #include "command.hpp"
+#include "keys.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -62,10 +63,12 @@ status misuse(std::string_view cause, std::string_view command_prefix) {
 }
 
 status run(int argc, char** argv) {
-    const std::vector<command> commands = {
-        import_command(), dump_command(),    sql_command(),    load_command(),    watch_command(),  set_command(),
-        rm_command(),     patch_command(),   schema_command(), stat_command(),    du_command(),     check_command(),
-        gc_command(),     compact_command(), backup_command(), convert_command(), salvage_command()};
+    std::vector<command> commands = {import_command(),  dump_command(),    sql_command(),     load_command(),
+                                     watch_command(),   set_command(),     rm_command(),      patch_command(),
+                                     schema_command(),  stat_command(),    du_command(),      check_command(),
+                                     gc_command(),      compact_command(), backup_command(),  convert_command(),
+                                     salvage_command(), encrypt_command(), decrypt_command(), rekey_command()};
+    for (command& each : commands) std::ranges::move(key_options(), std::back_inserter(each.parameters));
 
     CLI::App app("Read, edit, check and repair a Tenure file without the program that wrote it.", "tenure");
     app.set_version_flag("--version", "tenure " TENURE_VERSION);
@@ -107,6 +110,7 @@ status run(int argc, char** argv) {
         std::erase(cause, shield);
         return misuse(cause, chosen == nullptr ? "" : chosen->name + ' ');
     }
+    read_given_key(given);
     if (chosen != nullptr) return chosen->run(given);
     std::cerr << app.help();
     return status::failure;

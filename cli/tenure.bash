@@ -5,11 +5,13 @@ _tenure() {
     local word=${COMP_WORDS[COMP_CWORD]} choices=
     if ((COMP_CWORD == 1)); then
         choices='import dump sql load watch set rm patch schema stat du check gc compact backup convert salvage'
+        choices+=' encrypt decrypt rekey'
         [[ $word == -* ]] && choices='--help --version'
     elif [[ $word == -* ]]; then
         case ${COMP_WORDS[1]} in
             import) choices='--schema --force' ;;
-            backup) choices='--force' ;;
+            backup | encrypt | decrypt) choices='--force' ;;
+            rekey) choices='--new-key-file --new-passphrase-file --force' ;;
             convert) choices='--schema --drop --rename --force' ;;
             dump) choices='--indent --lines --times' ;;
             sql) choices='--attach --table --csv --json --lines' ;;
@@ -23,7 +25,7 @@ _tenure() {
             salvage) choices='--schema --force --json' ;;
             stat | check) choices='--json' ;;
         esac
-        choices+=' --help'
+        choices+=' --key-file --passphrase-file --help'
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

@@ -37,3 +37,10 @@ function(tenure_use_headers target name header debian_package)
   endif()
   target_include_directories(${target} SYSTEM PRIVATE ${TENURE_${name}_INCLUDE_DIR})
 endfunction()
+
+# The same for a dependency that is also linked. Once installed, a static library asks for it by its name.
+function(tenure_use_library target name header library debian_package)
+  tenure_use_headers(${target} ${name} ${header} ${debian_package})
+  find_library(TENURE_${name}_LIBRARY ${library} REQUIRED)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${TENURE_${name}_LIBRARY}> $<INSTALL_INTERFACE:${library}>)
+endfunction()

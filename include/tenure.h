@@ -32,6 +32,7 @@ typedef enum tenure_status {
     TENURE_MALFORMED = 15,
     TENURE_NOT_FOUND = 16,
     TENURE_TEST_FAILED = 17,
+    TENURE_WRONG_KEY = 19,
     TENURE_NO_MEMORY = 100,
     TENURE_MISUSE = 101,       /* A null argument, or a commit without a transaction. */
     TENURE_OUT_OF_RANGE = 102, /* The stored number does not fit the result. */
@@ -39,6 +40,7 @@ typedef enum tenure_status {
 } tenure_status;
 
 typedef struct tenure_file tenure_file;
+typedef struct tenure_key tenure_key;
 typedef struct tenure_iterator tenure_iterator;
 typedef struct tenure_subscription tenure_subscription;
 
@@ -72,10 +74,11 @@ typedef struct tenure_options {
     uint32_t permissions;     /* Of a new file, such as 0600. */
     uint32_t lock_timeout_ms;
     uint32_t sync_interval_ms; /* 0 stands for 1000. */
+    const tenure_key* key;     /* Opens an encrypted file, and encrypts a new one. It may be freed after the call. */
 } tenure_options;
 
 #define TENURE_OPTIONS_INIT \
-    { sizeof(tenure_options), NULL, NULL, 0, 0, 0, 0 }
+    { sizeof(tenure_options), NULL, NULL, 0, 0, 0, 0, NULL }
 
 /* `options` may be null. A null `path` gives a file in memory. */
 tenure_status tenure_open(const char* path, const tenure_options* options, tenure_file** file);
@@ -86,8 +89,23 @@ tenure_status tenure_close(tenure_file* file);
 tenure_status tenure_sync(tenure_file* file);
 tenure_status tenure_compact(tenure_file* file);
 tenure_status tenure_backup(tenure_file* file, const char* path);
-/* `TENURE_CORRUPT` if the file has any fault, and the message is the first. What a crash has leaked is none. */
+/* `TENURE_CORRUPT` if the file has any fault, and the message is the first. What a crash has leaked is none.
+   Of an encrypted file it verifies only the checksums. */
 tenure_status tenure_check(const char* path);
+
+/* Encryption. Each function copies the secret that it is given. */
+
+/* `size` must be 32. */
+tenure_status tenure_key_from_bytes(const void* bytes, size_t size, tenure_key** key);
+tenure_status tenure_key_from_passphrase(const char* text, tenure_key** key);
+/* The secret is wiped once no open file needs it. It takes null. */
+void tenure_free_key(tenure_key* key);
+/* From now on only `key` opens this encrypted file. The data keeps its encryption. */
+tenure_status tenure_change_key(tenure_file* file, const tenure_key* key);
+/* Writes `source` anew to `target`, which may be the same, atomically. A null key stands for a file in the clear. */
+tenure_status tenure_rekey(const char* source, const tenure_key* key, const char* target, const tenure_key* new_key);
+/* As `tenure_check`, and it looks at all of an encrypted file. `key` may be null. */
+tenure_status tenure_check_with_key(const char* path, const tenure_key* key);
 
 /* Transactions nest, and end on the thread that began them. Other threads wait meanwhile. */
 

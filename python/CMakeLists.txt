@@ -4,7 +4,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 add_library(tenure_python MODULE)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 target_sources(tenure_python PRIVATE ${sources})
-target_link_libraries(tenure_python PRIVATE tenure::tenure Python::Module)
+target_link_libraries(tenure_python PRIVATE tenure::crypto Python::Module)
 target_compile_definitions(tenure_python PRIVATE Py_LIMITED_API=0x030B0000 TENURE_VERSION="${PROJECT_VERSION}")
 target_compile_options(tenure_python PRIVATE -fno-fast-math -Werror=switch-enum)
 # Another extension may have a Tenure of its own, of another version.

@@ -5,6 +5,7 @@
 #include <set>
 #include <tenure/json.hpp>
 #include <tenure/path_steps.hpp>
+#include <tenure_sql.hpp>
 
 #include "row_walk.hpp"
 #include "sqlite.hpp"
@@ -43,7 +44,11 @@ std::vector<typed_place> containers_in(const schema& types) {
     return found;
 }
 
+std::map<std::string, key> keys_by_path;
+
 }  // namespace
+
+void use_key(const std::string& path, const key& opening) { keys_by_path.insert_or_assign(path, opening); }
 
 snapshot open_files::get(const std::string& path) {
     if (path.empty() && !last_)
@@ -54,7 +59,9 @@ snapshot open_files::get(const std::string& path) {
 }
 
 snapshot open_files::read(const std::string& path) {
-    snapshot state = std::make_shared<const dynamic_file>(dynamic_file::open(path, {.read_only = true}));
+    const auto known = keys_by_path.find(path);
+    const options settings{.read_only = true, .key = known != keys_by_path.end() ? &known->second : nullptr};
+    snapshot state = std::make_shared<const dynamic_file>(dynamic_file::open(path, settings));
     return last_ = by_path_[path] = std::move(state);
 }
 

@@ -57,6 +57,7 @@ enum class Mode {
 
 /// Each opens or creates a store at `path`.
 std::unique_ptr<Engine> open_tenure(const std::string& path, Mode mode);
+std::unique_ptr<Engine> open_encrypted_tenure(const std::string& path, Mode mode);
 std::unique_ptr<Engine> open_sqlite(const std::string& path, Mode mode);
 std::unique_ptr<Engine> open_lmdb(const std::string& path, Mode mode);
 std::unique_ptr<Engine> open_rocksdb(const std::string& path, Mode mode);

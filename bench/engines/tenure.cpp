@@ -7,14 +7,16 @@
 namespace bench {
 namespace {
 
-tenure::options options_for(Mode mode) {
+tenure::options options_for(Mode mode, const tenure::key* key) {
     return {.durability = mode == Mode::survive_power_cut ? tenure::durability::power : tenure::durability::process,
-            .wait_for_disk = mode != Mode::never_wait};
+            .wait_for_disk = mode != Mode::never_wait,
+            .key = key};
 }
 
 class Tenure final : public Engine {
 public:
-    Tenure(const std::string& path, Mode mode) : file_(tenure::open<Store>(path, options_for(mode))) {
+    Tenure(const std::string& path, Mode mode, const tenure::key* key = nullptr)
+        : file_(tenure::open<Store>(path, options_for(mode, key))) {
         if (mode == Mode::keep_history) file_.keep_history(1000);
     }
 
@@ -57,6 +59,11 @@ private:
 }  // namespace
 
 std::unique_ptr<Engine> open_tenure(const std::string& path, Mode mode) { return std::make_unique<Tenure>(path, mode); }
+
+std::unique_ptr<Engine> open_encrypted_tenure(const std::string& path, Mode mode) {
+    const auto key = tenure::key::from_bytes(std::array<std::byte, tenure::key::size_bytes>{});
+    return std::make_unique<Tenure>(path, mode, &key);
+}
 
 std::unique_ptr<Table> open_tenure_table(const std::string& path, bool read_only) {
     return std::make_unique<TenureTable<MessagesOnDisk>>(path, read_only);

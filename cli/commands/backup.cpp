@@ -2,6 +2,7 @@
 
 #include "command.hpp"
 #include "files.hpp"
+#include "keys.hpp"
 #include "progress.hpp"
 
 namespace cli {
@@ -12,7 +13,7 @@ bool may_be_older_copy(const std::string& path) {
     if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return false;
     if (std::filesystem::is_empty(path)) return true;
     try {
-        open_to_read(path);
+        static_cast<void>(tenure::is_encrypted(path));
     } catch (const tenure::error& failure) {
         return failure.code() == tenure::errc::corrupt || failure.code() == tenure::errc::newer_format;
     }

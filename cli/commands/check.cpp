@@ -5,6 +5,7 @@
 
 #include "command.hpp"
 #include "findings.hpp"
+#include "keys.hpp"
 #include "progress.hpp"
 #include "terminal.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 
 void print_check_json(const tenure::check_report& report, std::string_view verdict) {
     print_json(tenure::value::object{{"status", verdict},
+                                     {"checksums_only", report.checksums_only},
                                      {"allocations", report.allocations},
                                      {"bytes", report.bytes},
                                      {"leaked_allocations", report.leaks.size()},
@@ -37,6 +39,9 @@ void print_check_text(const tenure::check_report& report, const std::string& pat
         std::cout << fmt::format("{}, {}; `tenure salvage` saves what can still be read\n",
                                  styled(style::bad, "damaged"),
                                  counted(report.errors.size() + report.unlisted_errors, "error"));
+    } else if (report.checksums_only) {
+        std::cout << styled(style::good, "checksums intact")
+                  << "; the file is encrypted, and without its key that is all that was checked\n";
     } else if (!report.leaks.empty()) {
         std::cout << fmt::format("{} {} ({}); `tenure gc` or the next writer frees them\n",
                                  styled(style::warning, "leaks"), counted(report.leaks.size(), "allocation"),
@@ -51,7 +56,8 @@ status run_check(const arguments& given) {
     const std::string path = given["FILE"];
     tenure::check_report report;
     try {
-        report = with_progress("Checking", [&] { return tenure::check(path); });
+        const tenure::options settings{.key = key_for(path, key_need::optional)};
+        report = with_progress("Checking", [&] { return tenure::check(path, settings); });
     } catch (const tenure::error& failure) {
         if (given.has("--json"))
             print_check_json({.errors = {{std::nullopt, std::string(failure.cause())}}}, "unreadable");

@@ -5,6 +5,7 @@
 
 #include "command.hpp"
 #include "files.hpp"
+#include "keys.hpp"
 #include "progress.hpp"
 #include "terminal.hpp"
 
@@ -29,9 +30,11 @@ status run_convert(const arguments& given) {
     const std::vector<tenure::field_change> changes = changes_in(given);
     const tenure::schema types = read_types(given["--schema"]);
     require_target(given["TO"], {given["FILE"]}, given.has("--force"));
+    const tenure::options settings{.key = key_for(given["FILE"])};
     std::vector<tenure::schema_difference> converted;
     try {
-        with_progress("Converting", [&] { converted = tenure::convert(given["FILE"], given["TO"], types, changes); });
+        with_progress("Converting",
+                      [&] { converted = tenure::convert(given["FILE"], given["TO"], types, changes, settings); });
     } catch (const tenure::error& failure) {
         if (failure.code() != tenure::errc::schema_mismatch) throw;
         std::istringstream lines{std::string(failure.cause())};

@@ -5,6 +5,7 @@
 
 #include "command.hpp"
 #include "files.hpp"
+#include "keys.hpp"
 #include "progress.hpp"
 #include "terminal.hpp"
 
@@ -14,7 +15,8 @@ namespace {
 status run_gc(const arguments& given) {
     const std::string path = given["FILE"];
     const bool dry_run = given.has("--dry-run");
-    const tenure::check_report before = with_progress("Checking", [&] { return tenure::check(path); });
+    const tenure::options settings{.key = key_for(path)};
+    const tenure::check_report before = with_progress("Checking", [&] { return tenure::check(path, settings); });
     if (!before.errors.empty()) throw tenure::error(tenure::errc::corrupt, path, before.errors.front().cause);
 
     std::uint64_t allocations = before.leaks.size();

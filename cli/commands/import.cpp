@@ -5,6 +5,7 @@
 #include "command.hpp"
 #include "files.hpp"
 #include "input.hpp"
+#include "keys.hpp"
 #include "progress.hpp"
 
 namespace cli {
@@ -48,6 +49,7 @@ status run_import(const arguments& given) {
     static tenure::dynamic_file* const kept = new tenure::dynamic_file(build(given));
     // Again, since reading a pipe can take any time.
     require_free_target();
+    if (given_key() != nullptr) kept->change_key(*given_key());
     with_progress("Writing the file", [&] { kept->backup(target); });
     return status::success;
 }

@@ -8,32 +8,21 @@
 #include "command.hpp"
 #include "files.hpp"
 #include "findings.hpp"
-#include "input.hpp"
+#include "keys.hpp"
 #include "progress.hpp"
 #include "terminal.hpp"
 
 namespace cli {
 namespace {
 
-/// From another Tenure file, or from JSON.
-tenure::schema types_in(const std::string& path) {
-    if (std::error_code unusable; path != "-" && std::filesystem::is_regular_file(path, unusable)) {
-        try {
-            return open_to_read(path).schema();
-        } catch (const tenure::error& failure) {
-            if (failure.code() != tenure::errc::not_a_tenure_file) throw;
-        }
-    }
-    return read_schema_json(path);
-}
-
 tenure::salvage_report salvage(const arguments& given) {
     try {
         std::optional<tenure::schema> types;
-        if (given.has("--schema")) types = types_in(given["--schema"]);
+        if (given.has("--schema")) types = read_types(given["--schema"]);
+        const tenure::options settings{.key = key_for(given["FILE"])};
         const progress shown("Salvaging");
-        return types ? tenure::salvage(given["FILE"], given["TO"], *types)
-                     : tenure::salvage(given["FILE"], given["TO"]);
+        return types ? tenure::salvage(given["FILE"], given["TO"], *types, settings)
+                     : tenure::salvage(given["FILE"], given["TO"], settings);
     } catch (const tenure::error& failure) {
         // As another type, or the message would go on to recommend this very command.
         throw std::runtime_error(failure.what());

@@ -2,9 +2,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <tenure_sql.hpp>
 
 #include "command.hpp"
 #include "input.hpp"
+#include "keys.hpp"
 #include "progress.hpp"
 #include "results.hpp"
 
@@ -37,6 +39,11 @@ status run_sql(const arguments& given) {
                                  ? about(input_name("-"), [] { return read_text("-", "Reading the query"); })
                                  : given["QUERY"];
     database all = database::for_tenure();
+    if (const tenure::key* key = key_for(given["FILE"])) {
+        tenure::sql::use_key(given["FILE"], *key);
+        // Without this, SQLite would spill a large sort or a temporary table to a file, in the clear.
+        all.run("PRAGMA temp_store = MEMORY", {});
+    }
     const tenure::value tables =
         with_progress("Loading the file", [&] { return all.run("SELECT tenure_open(?)", {given["FILE"]}); });
     for (const std::string& named : given.all("--attach")) attach(all, named);

@@ -32,12 +32,14 @@ struct check_report {
     std::vector<finding> errors{};      ///< The first thousand.
     std::uint64_t discarded_bytes = 0;  ///< The torn tail, which is no fault.
     std::uint64_t unlisted_errors = 0;  ///< How many there are after the first thousand.
+    /// The file is encrypted, and no key was given. So nothing was counted, and no value or seal was looked at.
+    bool checksums_only = false;
 
     [[nodiscard]] bool clean() const noexcept { return leaks.empty() && errors.empty(); }
 };
 
 /// Checks the checksums, structure and ownership of one committed state, and writes nothing. Damage is reported; a
-/// file that cannot be judged throws `errc::io`, `errc::not_a_tenure_file` or `errc::newer_format`.
+/// file that cannot be judged throws `errc::io`, `errc::not_a_tenure_file`, `errc::newer_format` or `errc::wrong_key`.
 [[nodiscard]] check_report check(const std::filesystem::path& path, const options& settings = {});
 
 struct salvage_report {

@@ -4,6 +4,7 @@
 #include <tenure/detail/diagnostics.hpp>
 
 #include <tenure/check.hpp>
+#include <tenure/crypto.hpp>
 #include <tenure/dynamic_file.hpp>
 #include <tenure/file.hpp>
 #include <tenure/record.hpp>

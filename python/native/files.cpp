@@ -126,6 +126,14 @@ ref back_up(PyObject* self, PyObject* path) {
     return none();
 }
 
+ref change_store_key(PyObject* self, PyObject* secret) {
+    store& file = boxed<store>::in(self);
+    const key* const next = key_in(secret);
+    if (next == nullptr) raise(PyExc_TypeError, "expected a key");
+    access(file).change_at_length([&] { file.file->change_key(*next); });
+    return none();
+}
+
 void tell_listener(store& file, const changes& commit) {
     const with_gil calling_back;
     file.is_editing = false;
@@ -191,6 +199,7 @@ void define_stores(PyObject* module) {
                                     method<&change_by<&dynamic_file::compact>>("compact"),
                                     method<&change_by<&dynamic_file::collect>>("collect"),
                                     method<&change_by<&dynamic_file::clear_history>>("clear_history"),
+                                    method<&change_store_key>("change_key"),
                                     method<&limit_history>("keep_history"),
                                     method<&describe_history>("history"),
                                     method<&take_census>("census"),

@@ -7,8 +7,8 @@ namespace {
 ref make_module() {
     static PyModuleDef definition{PyModuleDef_HEAD_INIT, "tenure._native", "The compiled part of Tenure.", -1};
     ref module = ref::from(PyModule_Create(&definition));
-    for (const auto define :
-         {define_types, define_opening, define_stores, define_sections, define_proxies, define_sequences, define_maps})
+    for (const auto define : {define_types, define_keys, define_opening, define_stores, define_sections, define_proxies,
+                              define_sequences, define_maps})
         define(module);
     py(PyModule_AddObjectRef, module, "version", text(TENURE_VERSION));
     return module;

@@ -26,7 +26,8 @@ options options_from(PyObject* given) {
             .ignore_unknown_fields = flag("ignore_unknown_fields"),
             .lock_timeout = std::chrono::milliseconds(whole("lock_milliseconds")),
             .take_turns = flag("take_turns"),
-            .wait_for_disk = flag("wait_for_disk")};
+            .wait_for_disk = flag("wait_for_disk"),
+            .key = key_in(attribute(given, "key"))};
 }
 
 /// Fills a zero with what `make(type)` returns. The library may call it, and destroy it, without the interpreter's
@@ -74,17 +75,19 @@ ref open_store(PyObject* /*module*/, PyObject* how, PyObject* path, PyObject* ta
     return tuple_of({made, own_table});
 }
 
-ref check_file(PyObject* /*module*/, PyObject* path) {
+ref check_file(PyObject* /*module*/, PyObject* path, PyObject* secret) {
     const std::filesystem::path place(bytes_in(path));
+    const options settings{.key = key_in(secret)};
     const check_report report = [&] {
         const without_gil checking;
-        return check(place);
+        return check(place, settings);
     }();
     const ref errors = new_list();
     for (const finding& fault : report.errors)
         append(errors, tuple_of({fault.path ? text(*fault.path) : none(), text(fault.cause)}));
     return tuple_of({errors, number(report.allocations), number(report.bytes), number(report.leaks.size()),
-                     number(report.leaked_bytes), number(report.discarded_bytes), number(report.unlisted_errors)});
+                     number(report.leaked_bytes), number(report.discarded_bytes), number(report.unlisted_errors),
+                     truth(report.checksums_only)});
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ from tenure._annotations import (
 )
 from tenure._changes import Changes, Subscription
 from tenure._dict import Dict, between
+from tenure._encryption import Key, is_encrypted, rekey
 from tenure._errors import (
     AccessError,
     ClosedError,
@@ -51,6 +52,7 @@ from tenure._errors import (
     SchemaError,
     StaleError,
     TransactionError,
+    WrongKeyError,
     WrongTypeError,
     WrongValueError,
 )
@@ -89,6 +91,7 @@ __all__ = [
     "Int16",
     "Int32",
     "Int64",
+    "Key",
     "Length",
     "LimitError",
     "List",
@@ -123,14 +126,17 @@ __all__ = [
     "UInt32",
     "UInt64",
     "Weak",
+    "WrongKeyError",
     "WrongTypeError",
     "WrongValueError",
     "between",
     "check",
     "follow",
+    "is_encrypted",
     "is_stored",
     "open",
     "open_in_memory",
     "plain",
+    "rekey",
     "stored",
 ]

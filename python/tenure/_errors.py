@@ -43,6 +43,10 @@ class CorruptError(Error, ValueError):
     """The file is damaged. `tenure salvage` saves the rest."""
 
 
+class WrongKeyError(Error, ValueError):
+    """The file's key is another or was not given, or one was given for a file in the clear."""
+
+
 class SchemaError(Error, TypeError):
     """A schema cannot be stored, or the stored types cannot become it without loss."""
 
@@ -84,6 +88,7 @@ _BY_CODE: dict[str, type[Error]] = {
     "not_a_tenure_file": NotATenureFileError,
     "newer_format": NewerFormatError,
     "corrupt": CorruptError,
+    "wrong_key": WrongKeyError,
     "schema_mismatch": SchemaError,
     "stale_guard": StaleError,
     "read_only": ReadOnlyError,

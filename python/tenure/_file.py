@@ -8,8 +8,9 @@ from typing import Any, Generic, Self, TypeVar
 
 from tenure import _native
 from tenure._changes import Changes, Subscribers, Subscription
+from tenure._encryption import Key, Path, secret_of
 from tenure._errors import DiskError, WrongTypeError, WrongValueError
-from tenure._reports import Census, Path, Recovery, Stats, Tally
+from tenure._reports import Census, Recovery, Stats, Tally
 
 _T = TypeVar("_T")
 # How soon a signal is handled during `wait`.
@@ -146,6 +147,10 @@ class File(Generic[_T]):
     def compact(self) -> None:
         """Gives unused space back to the file system."""
         self._store.compact()
+
+    def change_key(self, key: Key) -> None:
+        """From now on only `key` opens this encrypted file. The data keeps its encryption; `rekey` renews that."""
+        self._store.change_key(secret_of(key))
 
     def collect(self) -> None:
         """Frees the cycles of shared values that the root no longer reaches."""

@@ -7,9 +7,9 @@ from typing import Any, TypeVar, Unpack, overload
 
 from tenure import _native
 from tenure._bindings import Binding, bind
+from tenure._encryption import Path
 from tenure._file import File
 from tenure._options import Options, settings_from
-from tenure._reports import Path
 from tenure._schema import types_of
 
 _T = TypeVar("_T")

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
+from tenure import _native
+from tenure._encryption import Key, secret_if_any
 from tenure._errors import WrongTypeError, WrongValueError
 
 _CENTURY_SECONDS = 100 * 365 * 86400
@@ -23,6 +25,7 @@ class Options(TypedDict, total=False):
     take_turns: bool
     wait_for_disk: bool
     debug_heap: bool
+    key: Key | None
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Settings:
     take_turns: bool
     wait_for_disk: bool
     debug_heap: bool
+    key: _native.Secret | None
 
 
 def _milliseconds(name: str, seconds: float) -> int:
@@ -76,4 +80,5 @@ def settings_from(options: Options) -> Settings:
         take_turns=bool(options.get("take_turns")),
         wait_for_disk=bool(options.get("wait_for_disk", True)),
         debug_heap=bool(options.get("debug_heap")),
+        key=secret_if_any(options.get("key")),
     )

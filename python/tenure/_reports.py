@@ -2,11 +2,9 @@
 
 import os
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from tenure import _native
-
-Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+from tenure._encryption import Key, Path, secret_if_any
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class CheckReport:
-    """The result of `check`. `errors` has the first thousand. The next writable open frees the `leaks`."""
+    """The result of `check`. `errors` has the first thousand. The next writable open frees the `leaks`.
+
+    `checksums_only` says that the file is encrypted and no key was given, so that no value was looked at.
+    """
 
     errors: list[Finding]
     allocations: int
@@ -63,6 +64,7 @@ class CheckReport:
     leaked_bytes: int
     discarded_bytes: int
     unlisted_errors: int
+    checksums_only: bool
 
     @property
     def clean(self) -> bool:
@@ -70,7 +72,7 @@ class CheckReport:
         return not self.errors and not self.leaks
 
 
-def check(path: Path) -> CheckReport:
+def check(path: Path, *, key: Key | None = None) -> CheckReport:
     """Checks a file's checksums, structure and ownership. It writes nothing, and works beside a writer."""
-    errors, *counts = _native.check(os.fsencode(path))
-    return CheckReport([Finding(*error) for error in errors], *counts)
+    found = _native.check(os.fsencode(path), secret_if_any(key))
+    return CheckReport([Finding(*error) for error in found[0]], *found[1:])

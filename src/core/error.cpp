@@ -22,6 +22,7 @@ std::string_view to_string(errc code) noexcept {
         case errc::not_found: return "not_found";
         case errc::test_failed: return "test_failed";
         case errc::constraint: return "constraint";
+        case errc::wrong_key: return "wrong_key";
     }
     return "unknown";
 }

@@ -247,6 +247,7 @@ std::size_t document_base::history_bytes() const { return state().history_bytes(
 void document_base::clear_history() { state().clear_history(); }
 void document_base::sync() { state().sync(); }
 void document_base::compact() { state().compact(); }
+void document_base::change_key(const key& new_key) { state().change_key(new_key); }
 void document_base::backup(const std::filesystem::path& target) { state().backup(target); }
 void document_base::close() {
     if (state_) state_->close();

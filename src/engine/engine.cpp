@@ -113,6 +113,12 @@ void engine::compact() {
     store_.compact();
 }
 
+void engine::change_key(const key& new_key) {
+    const call changing(*this);
+    require_idle("change the key");
+    store_.change_key(new_key);
+}
+
 void engine::backup(const std::filesystem::path& target) {
     if (process_.inherited()) refuse_closed();
     if (const std::shared_ptr<journal> log = store_.log_to_back_up()) {

@@ -193,6 +193,7 @@ public:
     void backup(const std::filesystem::path& target);
 
     void compact();
+    void change_key(const key& new_key);
     [[nodiscard]] tenure::recovery recovery() const noexcept { return {leaks_, store_.discarded_bytes()}; }
 
 private:

@@ -88,6 +88,7 @@ bool file_base::wait_seconds(double timeout) const {
 
 void file_base::sync() { opened().sync(); }
 void file_base::compact() { held(opened(), hold::of::editing)->compact(); }
+void file_base::change_key(const key& new_key) { held(opened(), hold::of::editing)->change_key(new_key); }
 void file_base::backup(const std::filesystem::path& target) { opened().backup(target); }
 
 void file_base::collect() {

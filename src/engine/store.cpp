@@ -106,6 +106,15 @@ void store::compact() {
     journal_->compact();
 }
 
+void store::change_key(const key& new_key) {
+    if (!journal_) {
+        settings_.key = &scratch_key_.emplace(new_key);
+        return;
+    }
+    if (deferred_) journal_->start_writing(thinned_);
+    journal_->change_key(new_key);
+}
+
 void store::backup(const std::filesystem::path& target) const {
     if (!journal_) return write_file(target, settings_, table_.live_ids(), table_);
     is_read_only() || deferred_ ? journal_->backup(target, table_.live_ids(), thinned_) : journal_->backup(target);

@@ -14,7 +14,9 @@ class store {
 public:
     /// `log` may be null.
     store(heap& values, std::unique_ptr<journal> log, const options& settings)
-        : heap_(values), settings_(settings), journal_(std::move(log)) {}
+        : heap_(values), settings_(settings), journal_(std::move(log)) {
+        settings_.key = nullptr;
+    }
 
     /// Brings a writable file into line with its newly filled heap, in one commit: writes those `rewritten` ids that
     /// the heap has, and frees those `obsolete` ones that it lacks.
@@ -61,6 +63,7 @@ public:
     /// As those of `journal`. Only `sync` and `backup` may be called within a transaction.
     void sync() const;
     void compact();
+    void change_key(const key& new_key);
     void backup(const std::filesystem::path& target) const;
     void close();
     /// The journal, if a backup can be made from its log alone. Otherwise null. This and `sync` are safe from any
@@ -81,7 +84,8 @@ private:
 
     heap& heap_;
     const table& table_ = heap_.allocations();
-    options settings_;
+    options settings_;                ///< Without their key, if there is a journal to have that.
+    std::optional<key> scratch_key_;  ///< For its backups.
     thinned_maps thinned_{table_};
     mutable std::mutex switching_;  ///< Held to change the next two, and by other threads to read them.
     std::shared_ptr<journal> journal_;

@@ -204,7 +204,7 @@ void table::set_live(entry& known, bool live) noexcept {
 }
 
 std::uint32_t table::segment_bytes(const entry& known) const noexcept {
-    return type_of(known).part == disk_part::segment ? segment_in(known.elements)->place.size_bytes : 0;
+    return type_of(known).part == disk_part::segment ? segment_in(known.elements)->content_bytes() : 0;
 }
 
 segment_ref table::segment_of(allocation_id id) const {
@@ -213,7 +213,7 @@ segment_ref table::segment_of(allocation_id id) const {
 
 void table::replace_segment(allocation_id id, segment_ref content) noexcept {
     const entry& known = (*this)[id];
-    types_[known.type].live.bytes += std::uint64_t{content->place.size_bytes} - segment_bytes(known);
+    types_[known.type].live.bytes += std::uint64_t{content->content_bytes()} - segment_bytes(known);
     *elements_in<segment_ref>(known.elements) = std::move(content);
 }
 

@@ -2,13 +2,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <tenure/core/cipher.hpp>
 #include <tenure/core/options.hpp>
 
 #include "io/disk.hpp"
 
 namespace tenure::detail {
 
-inline constexpr std::uint32_t default_leaf_bytes = 8 << 10;
+/// With a seal, a full leaf still takes two units of the file.
+inline constexpr std::uint32_t default_leaf_bytes = (8 << 10) - seal_bytes;
 inline constexpr std::uint32_t default_shared_work_bytes = 4 << 20;
 
 /// What a file runs on, and the sizes that its writer works in. Only tests depart from the defaults.

@@ -7,8 +7,11 @@
 namespace tenure::detail {
 
 follower::follower(file_system& files, const std::filesystem::path& path, open_mode mode,
-                   std::filesystem::perms permissions)
-    : files_(files), mode_(mode == open_mode::read ? mode : open_mode::write), path_(files.absolute(path)) {
+                   std::filesystem::perms permissions, std::shared_ptr<keyring> keys)
+    : files_(files),
+      mode_(mode == open_mode::read ? mode : open_mode::write),
+      keys_(std::move(keys)),
+      path_(files.absolute(path)) {
     // Before the opening, so that a replacement in between is noticed.
     const std::optional<file_identity> named = files.find(path);
     disk_ = files.open_unlocked(path, mode, permissions);
@@ -32,6 +35,7 @@ void follower::close() noexcept {
     tail_.reset();
     segments_.reset();
     replaced_.clear();
+    keys_.reset();
     disk_.reset();
 }
 
@@ -129,7 +133,7 @@ recovered_log follower::reload(image& state) {
         disk_ = std::move(next);
         named_ = *named;
     }
-    log_reader log(*disk_, true);
+    log_reader log(*disk_, true, keys_);
     piece_table pieces = replay(log, &state, *segments_);
     segments_->mark(may_write());
     if (may_write()) pieces_ = std::move(pieces);

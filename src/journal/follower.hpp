@@ -21,7 +21,8 @@ namespace tenure::detail {
 class follower {
 public:
     /// It is lost until the first `reload`. With a mode for writing, it keeps what a writer needs.
-    follower(file_system& files, const std::filesystem::path& path, open_mode mode, std::filesystem::perms permissions);
+    follower(file_system& files, const std::filesystem::path& path, open_mode mode, std::filesystem::perms permissions,
+             std::shared_ptr<keyring> keys);
 
     /// The file that it follows now. Throws `errc::closed`.
     [[nodiscard]] std::shared_ptr<disk_file> disk() const;
@@ -61,6 +62,7 @@ private:
 
     file_system& files_;
     const open_mode mode_;
+    std::shared_ptr<keyring> keys_;
     std::filesystem::path path_;  ///< Absolute, since the working folder may change.
 
     mutable std::mutex mutex_;

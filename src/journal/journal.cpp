@@ -32,8 +32,10 @@ void sync_ticket::await() const {
     if (syncer_ != nullptr) syncer_->share_sync(position_);
 }
 
-journal::journal(const options& settings) : parts_(std::make_unique<parts>()) {
+journal::journal(const options& settings, std::shared_ptr<const key_source> key) : parts_(std::make_unique<parts>()) {
     parts_->settings = settings;
+    parts_->settings.key = nullptr;
+    parts_->recovered.keys = parts_->keys = std::make_shared<keyring>(std::move(key));
     parts_->setting = environment::of(settings);
     parts_->background = !parts_->setting.background_turn;
 }
@@ -53,7 +55,7 @@ void journal::read(std::unique_ptr<disk_file> disk, image* state) {
     self.name = self.disk->name();
     self.identity = self.disk->identity();
 
-    log_reader log(*self.disk, self.settings.read_only);
+    log_reader log(*self.disk, self.settings.read_only, self.keys);
     self.segments = std::make_shared<segment_register>(self.disk);
     piece_table pieces = replay(log, state, *self.segments);
     // Without this, once the pin is gone a writer could reuse the segments of the state that we have loaded.
@@ -68,13 +70,13 @@ void journal::read(std::unique_ptr<disk_file> disk, image* state) {
 
 std::unique_ptr<journal> journal::open(const std::filesystem::path& path, const options& settings, image& state,
                                        bool follows) {
-    std::unique_ptr<journal> opened(new journal(settings));
+    std::unique_ptr<journal> opened(new journal(settings, key_access::source_of(settings.key)));
     parts& self = *opened->parts_;
     file_system& files = *self.setting.files;
     const open_mode writing = settings.create ? open_mode::write_or_create : open_mode::write;
     const open_mode mode = settings.read_only ? open_mode::read : writing;
     if (follows || (settings.take_turns && !settings.read_only)) {
-        self.name = self.followed.emplace(files, path, mode, settings.permissions).disk()->name();
+        self.name = self.followed.emplace(files, path, mode, settings.permissions, self.keys).disk()->name();
         const recovered_log found = self.followed->reload(state);
         self.discarded_bytes = found.discarded_bytes;
         self.last_stats.file_bytes = found.file_bytes;
@@ -90,7 +92,7 @@ std::unique_ptr<journal> journal::open(const std::filesystem::path& path, const 
 }
 
 std::unique_ptr<journal> journal::in_memory(const options& settings) {
-    std::unique_ptr<journal> opened(new journal(settings));
+    std::unique_ptr<journal> opened(new journal(settings, key_access::source_of(settings.key)));
     parts& self = *opened->parts_;
     self.disk = make_memory_file();
     self.segments = std::make_shared<segment_register>(self.disk);
@@ -175,6 +177,17 @@ void journal::compact() {
     parts_->writer->log().syncing().sync_log();
 }
 
+void journal::change_key(const key& new_key) {
+    require_writable();
+    log_writer& log = parts_->writer->log();
+    if (log.cipher() == nullptr) {
+        throw error(errc::wrong_key, name(), "the file is not encrypted, so it has no key to change; use rekey");
+    }
+    std::shared_ptr<const key_source> source = key_access::source_of(&new_key);
+    log.syncing().replace_file_key(source->wrap(*log.cipher()));
+    parts_->keys->replace(std::move(source));
+}
+
 void journal::close(source_is state) {
     if (inherited()) return;
     parts& self = *parts_;
@@ -192,6 +205,9 @@ void journal::close(source_is state) {
     self.last_stats = self.stats();
     stop_writing();
     if (self.followed) self.followed->close();
+    // So that the secrets are wiped now, and not only when the closed file ends.
+    self.recovered = {};
+    self.keys.reset();
     if (failure) std::rethrow_exception(failure);
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <tenure/core/cipher.hpp>
 #include <tenure/core/options.hpp>
 #include <tenure/core/reports.hpp>
 
@@ -78,12 +79,15 @@ public:
     [[nodiscard]] bool is_short_of_space() const noexcept;
     /// Only while `source` holds nothing uncommitted.
     void compact();
+    /// Wraps the file's key anew. Throws `errc::wrong_key` for a file in the clear.
+    void change_key(const key& new_key);
     /// Writes the committed state to a new file that replaces `target` atomically. It reads the log and never
     /// `source`, so it is safe from any thread and holds none up.
     void backup(const std::filesystem::path& target);
     /// The same from memory, for a read-only journal, which no longer has its file.
     void backup(const std::filesystem::path& target, std::span<const allocation_id> ids, const contents& source) const;
-    /// Writes a backup as the second form does, and returns its journal, which has not yet started writing.
+    /// Writes a backup as the second form does, and returns its journal, which has not yet started writing. It has
+    /// this one's key, whatever `settings` say.
     [[nodiscard]] std::unique_ptr<journal> continue_in(const std::filesystem::path& target, const options& settings,
                                                        std::span<const allocation_id> ids,
                                                        const contents& source) const;
@@ -124,7 +128,7 @@ public:
 
 private:
     struct parts;
-    explicit journal(const options& settings);
+    journal(const options& settings, std::shared_ptr<const key_source> key);
     /// Replays a file that is open.
     void read(std::unique_ptr<disk_file> disk, image* state);
     void require_open() const;

@@ -11,7 +11,8 @@ namespace tenure::detail {
 
 /// What the files that define `journal` share.
 struct journal::parts {
-    options settings;
+    options settings;  ///< Without their key.
+    std::shared_ptr<keyring> keys;
     environment setting;
     std::string name;
     file_identity identity;      ///< At opening.

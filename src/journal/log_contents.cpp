@@ -49,7 +49,7 @@ const block* log_contents::window::find(allocation_id id) const noexcept {
 
 log_contents::log_contents(const std::shared_ptr<disk_file>& disk, const header& fields,
                            std::uint32_t least_window_bytes)
-    : disk_(*disk), fields_(fields), segments_(std::make_shared<file_segments>(disk)) {
+    : disk_(*disk), fields_(fields), segments_(std::make_shared<file_segments>(disk, fields.cipher)) {
     std::uint64_t all_bytes = 0;
     {
         log_reader log(disk_, fields);
@@ -72,7 +72,7 @@ std::uint32_t log_contents::size_bytes(allocation_id id) const noexcept {
 
 segment_ref log_contents::segment_of(allocation_id id) const {
     const segment_place* place = places_.find(id);
-    return place == nullptr ? nullptr : std::make_shared<const segment>(segment{*place, segments_});
+    return place == nullptr ? nullptr : segments_->at(*place);
 }
 
 std::uint64_t log_contents::bands_of(allocation_id first, allocation_id last) const noexcept {
@@ -93,14 +93,17 @@ void log_contents::for_each_record(allocation_id first, allocation_id last, Visi
         std::uint64_t bands = 0;
         for (frame found; frames.cursor().position < (is_newest ? end_.position : extents_[at + 1].position);) {
             if (!frames.next(found)) report_change(disk_);
-            if (found.kind != frame_kind::part && found.kind != frame_kind::commit) continue;
+            if (!found.has_records()) continue;
+            frames.open(found);
             record change;
-            for (auto payload = found.payload(); !payload.empty() && decode_record(payload, change);) {
+            for (auto payload = found.records; !payload.empty() && decode_record(payload, change);) {
                 if (is_unread) bands |= bands_of(change.id, change.id);
                 if (change.id >= first && change.id <= last) visit(change);
             }
         }
-        if (is_newest && frames.cursor().checksum != end_.checksum) report_change(disk_);
+        const log_cursor& end = frames.cursor();
+        if ((is_newest && end.checksum != end_.checksum) || end.tag != (is_newest ? end_.tag : extents_[at + 1].tag))
+            report_change(disk_);
         if (is_unread) bands_[at] = bands;
     }
 }

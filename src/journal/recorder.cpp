@@ -65,10 +65,23 @@ inline void recorder::state_whole(allocation_id id, std::uint32_t size_bytes) {
 
 void recorder::name(allocation_id id, const segment_place& place) {
     constexpr std::uint32_t size = segment_place::stride;
-    std::array<std::byte, size> slot{};
-    place.encode(slot.data());
-    emit_into(log_.room(free_record_bytes(id) + size).data(),
-              {record_kind::segment, id, size, 0, size, size, slot.data()});
+    std::array<std::byte, max_record_head_bytes + size> bytes{};
+    record change{record_kind::segment, id, size, 0, size, size};
+    std::byte* const slot = encode_head(bytes.data(), change);
+    place.encode(slot);
+    log_.add_in_clear({bytes.data(), slot + size});
+    change.inserted = slot;
+    note(change);
+}
+
+[[gnu::always_inline]] inline bool recorder::needs_unnaming(allocation_id id) const noexcept {
+    return log_.cipher() != nullptr && segments_.find(id) != nullptr;
+}
+
+void recorder::unname(allocation_id id) {
+    std::array<std::byte, max_record_head_bytes> bytes{};
+    log_.add_in_clear({bytes.data(), encode_head(bytes.data(), {record_kind::free, id})});
+    note({record_kind::free, id});
 }
 
 void recorder::restate(const piece_table::piece& range) {
@@ -114,6 +127,7 @@ void recorder::add(const change_set& changes, std::span<const named_segment> nam
         }
         const std::uint32_t size = source_.size_bytes(id);
         assert(size > 0);
+        if (needs_unnaming(id)) unname(id);
         state_whole(id, size);
     }
     const std::byte* inserted = changes.inserted.data();
@@ -121,7 +135,7 @@ void recorder::add(const change_set& changes, std::span<const named_segment> nam
         add_edit(change, inserted);
         inserted += change.inserted_bytes;
     }
-    for (const allocation_id id : changes.freed) emit_bare({record_kind::free, id});
+    for (const allocation_id id : changes.freed) needs_unnaming(id) ? unname(id) : emit_bare({record_kind::free, id});
 }
 
 }  // namespace tenure::detail

@@ -23,6 +23,9 @@ public:
 
 private:
     void note(const record& change);
+    /// Whether only a `free` in the clear would tell a reader without the key that its segment has departed.
+    [[nodiscard]] bool needs_unnaming(allocation_id id) const noexcept;
+    void unname(allocation_id id);
     void state(const piece_table::piece& range, std::uint32_t size_bytes, const std::byte* bytes);
     void state_whole(allocation_id id, std::uint32_t size_bytes);
     void add_edit(const edit& change, const std::byte* inserted);

@@ -41,7 +41,7 @@ struct record_reader {
         record change;
         for (frame found; log.next(found);) {
             read(
-                found, found.payload(), [&]() -> record& { return change; },
+                found, found.records, [&]() -> record& { return change; },
                 [bytes](const record& one) { bytes == nullptr ? void() : bytes->apply(one); });
         }
     }
@@ -62,8 +62,8 @@ struct alignas(64) read_records {
         for (std::size_t used = 0; used + records.size() * sizeof(record) / 2 < passed_bytes;) {
             is_last = !reader.log.next(found);
             if (is_last) return;
-            const std::span<std::byte> copy(payloads.data() + used, found.payload().size());
-            copy_short(copy.data(), found.payload().data(), copy.size());
+            const std::span<std::byte> copy(payloads.data() + used, found.records.size());
+            copy_short(copy.data(), found.records.data(), copy.size());
             used += copy.size();
             reader.read(
                 found, copy, [this]() -> record& { return records.emplace_back(); }, [](const record& /*one*/) {});
@@ -110,6 +110,7 @@ piece_table replay(log_reader& log, image* state, by_segment_id<segment_place>& 
 piece_table replay(log_reader& log, image* state, segment_register& segments) {
     by_segment_id<segment_place> places;
     piece_table pieces = replay(log, state, places);
+    if (log.log().head) segments.use_cipher(log.log().head->newest.cipher);
     segments.load(places, log.log().end.position);
     if (state == nullptr) return pieces;
     segments.named().for_each([&](allocation_id id, const segment_ref& content) { state->segments[id] = content; });

@@ -199,7 +199,8 @@ private:
 remains read_remains(const std::filesystem::path& path, const options& settings) {
     const std::shared_ptr<disk_file> disk = environment::of(settings).files->open(path, open_mode::read);
     auto pin = std::make_unique<log_pin>(*disk, 0);
-    std::vector<stretch> stretches = read_stretches(*disk);
+    keyring keys(key_access::source_of(settings.key));
+    auto [stretches, cipher] = read_stretches(*disk, keys);
     const std::uint64_t file_bytes = disk->size();
     // A log without a loss needs no help, and must give just what opening does.
     if (stretches.size() == 1) stretches.front().spares.clear();
@@ -209,11 +210,12 @@ remains read_remains(const std::filesystem::path& path, const options& settings)
     for (stretch& each : stretches) replayed.replay(std::exchange(each, {}));
     replayed.finish(file_bytes + unknown_allowance_bytes);
     if (!replayed.places.may_have_any()) return left;
-    left.segments = std::make_shared<file_segments>(disk);
+    const auto segments = std::make_shared<file_segments>(disk, cipher);
+    left.segments = segments;
     left.pin = std::move(pin);
     replayed.places.for_each([&](allocation_id id, const segment_place& place) {
         if (const unique_bytes* bytes = left.state.find(id); bytes == nullptr || !*bytes) return;
-        left.state.segments[id] = std::make_shared<const segment>(segment{place, left.segments});
+        left.state.segments[id] = segments->at(place);
     });
     return left;
 }

@@ -1,5 +1,7 @@
 #include "journal/segment_commit.hpp"
 
+#include <tenure/core/error.hpp>
+
 #include "core/scratch_list.hpp"
 #include "log/checksum.hpp"
 
@@ -42,32 +44,50 @@ void segment_commit::add(const change_set& changes, const contents& source) {
             continue;
         }
         const std::string_view bytes = content->read(room_);
-        const auto size = static_cast<std::uint32_t>(bytes.size());
+        const auto size = stored_bytes(bytes);
         // Without this, an older release would take the file for damaged, and not for a newer one.
         log_.syncing().announce_segments();
         make_room(written_);
-        write(id, bytes, {log_.space().claim_segment(size), xxh3(std::as_bytes(std::span(bytes))), size});
+        write(id, bytes, log_.space().claim_segment(size));
     }
     flush();
 }
 
 // A damaged segment stays where it is: a copy of it would make its commit pass for a torn one.
 bool segment_commit::move(allocation_id id, offset_bounds within, bool may_grow) {
-    segment_place place = (*segments_.named().find(id))->place;
-    if (!read_segment(log_.output().disk, place, room_)) return false;
+    std::string_view bytes;
+    try {
+        bytes = (*segments_.named().find(id))->read(room_);
+    } catch (const error& failure) {
+        if (failure.code() != errc::corrupt) throw;
+        return false;
+    }
+    const std::uint32_t size = stored_bytes(bytes);
     make_room(written_);
     const std::optional<std::uint64_t> offset =
-        may_grow ? log_.space().claim_segment(place.size_bytes, within.floor) : space_.take(place.size_bytes, within);
+        may_grow ? log_.space().claim_segment(size, within.floor) : space_.take(size, within);
     if (!offset) return false;
-    place.offset = *offset;
-    write(id, room_, place);
+    write(id, bytes, *offset);
     unname(id);
     return true;
 }
 
-void segment_commit::write(allocation_id id, std::string_view bytes, const segment_place& place) {
-    written_.push_back(place);
-    named_.push_back({id, segments_.make(place)});
+std::uint32_t segment_commit::stored_bytes(std::string_view content) const {
+    const std::uint64_t size = std::uint64_t{content.size()} + (log_.cipher() != nullptr ? seal_bytes : 0);
+    if (size > max_allocation_bytes) throw error(errc::limit, "", "a value on disk would be past 4 GiB");
+    return static_cast<std::uint32_t>(size);
+}
+
+void segment_commit::write(allocation_id id, std::string_view bytes, std::uint64_t offset) {
+    const std::uint64_t content_checksum = xxh3(std::as_bytes(std::span(bytes)));
+    segment_place& place = written_.emplace_back(segment_place{offset, content_checksum, stored_bytes(bytes)});
+    if (log_.cipher() != nullptr) {
+        room_.assign(bytes).append(seal_bytes, '\0');
+        seal_part(*log_.cipher(), sealed_part::segment, offset, std::as_writable_bytes(std::span(room_)));
+        bytes = room_;
+        place.checksum = xxh3(std::as_bytes(std::span(bytes)));
+    }
+    named_.push_back({id, segments_.source().at(place, content_checksum)});
     const auto room_bytes = static_cast<std::size_t>(space_.room_for(place.size_bytes));
     added_bytes_ += room_bytes;
     if (gathered_offset_ + gathered_.size() != place.offset || gathered_.size() + room_bytes > most_gathered_bytes) {

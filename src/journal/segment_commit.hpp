@@ -35,7 +35,10 @@ public:
 private:
     void unname(allocation_id id);
     [[nodiscard]] bool is_at_hand(const segment_ref& content);
-    void write(allocation_id id, std::string_view bytes, const segment_place& place);
+    /// What a content takes in the file.
+    [[nodiscard]] std::uint32_t stored_bytes(std::string_view content) const;
+    /// `bytes` may be in `room_`.
+    void write(allocation_id id, std::string_view bytes, std::uint64_t offset);
 
     log_writer& log_;
     segment_register& segments_;

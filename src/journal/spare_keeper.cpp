@@ -55,7 +55,7 @@ void spare_keeper::renew(bool synced) {
 
 void spare_keeper::gather_schema() {
     draft_.records.clear();
-    add(allocation_id::schema, spare::max_record_bytes);
+    add(allocation_id::schema, room_bytes_);
 }
 
 /// Breadth first. The journal knows no types, so any four bytes that name an allocation count as a pointer: a wrong
@@ -63,10 +63,10 @@ void spare_keeper::gather_schema() {
 void spare_keeper::gather_root() {
     draft_.records.clear();
     met_.clear();
-    meet_targets(add(allocation_id::root, spare::max_record_bytes));
+    meet_targets(add(allocation_id::root, room_bytes_));
     // In a small file this would soon be a second copy of everything.
     const auto limit_bytes = static_cast<std::size_t>(
-        std::min<std::uint64_t>(draft_.records.size() + writer_.pieces().live_bytes() / 16, spare::max_record_bytes));
+        std::min<std::uint64_t>(draft_.records.size() + writer_.pieces().live_bytes() / 16, room_bytes_));
     for (std::size_t next = 0; next < met_.size() && read_bytes_ < most_read_bytes; ++next) {
         const std::size_t size_before = draft_.records.size();
         if (!meet_targets(add(met_[next], limit_bytes))) draft_.records.resize(size_before);
@@ -105,7 +105,7 @@ void spare_keeper::store(std::size_t copy, bool synced) {
     draft_.synced = synced;
     stored.position = 0;
     try {
-        write_spare(disk_, copy, writer_.log().committed_header().salt, draft_);
+        write_spare(disk_, copy, writer_.log().committed_header(), draft_);
     } catch (const error& failure) {
         if (failure.code() != errc::disk_full) writer_.log().syncing().note_failure();
         throw;

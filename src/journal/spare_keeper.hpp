@@ -45,6 +45,7 @@ private:
     journal_writer& writer_;
     const contents& source_;
     const std::uint64_t opened_position_;
+    const std::size_t room_bytes_ = spare::max_record_bytes - (writer_.log().cipher() != nullptr ? seal_bytes : 0);
     std::uint64_t due_position_ = 0;
     std::uint64_t written_bytes_ = 0;
 

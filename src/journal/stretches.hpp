@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "log/keyring.hpp"
 #include "log/spares.hpp"
 
 namespace tenure::detail {
@@ -19,7 +20,12 @@ struct stretch {
     std::vector<placed_spare> spares{};  ///< In order.
 };
 
-/// What is left of a log, oldest first. One that is intact is one stretch. Throws as `scavenge` does.
-std::vector<stretch> read_stretches(disk_file& disk);
+struct scavenged_log {
+    std::vector<stretch> stretches{1};  ///< Oldest first. A log that is intact is one.
+    std::shared_ptr<const file_cipher> cipher{};
+};
+
+/// What is left of a log. Throws as `scavenge` does.
+scavenged_log read_stretches(disk_file& disk, keyring& keys);
 
 }  // namespace tenure::detail

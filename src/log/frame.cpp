@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <tenure/core/bytes.hpp>
+#include <tenure/core/error.hpp>
 
+#include "core/formatted.hpp"
 #include "log/checksum.hpp"
 
 namespace tenure::detail {
@@ -23,7 +25,7 @@ std::uint64_t log_cursor::checksum_of(std::span<const std::byte> covered, std::u
     return xxh3(covered, salt + position + chained);
 }
 
-void log_cursor::seal(std::byte* frame, frame_kind kind, std::size_t payload_bytes, std::uint64_t salt) noexcept {
+void log_cursor::finish(std::byte* frame, frame_kind kind, std::size_t payload_bytes, std::uint64_t salt) noexcept {
     store_little(frame, static_cast<std::uint32_t>(payload_bytes << 8 | static_cast<std::uint8_t>(kind)));
     checksum = checksum_of({frame, frame_head_bytes + payload_bytes}, salt);
     store_little(frame + frame_head_bytes + payload_bytes, checksum);
@@ -35,11 +37,13 @@ frame_reader::frame_reader(disk_file& disk, const header& fields, log_cursor wit
     : disk_(disk),
       salt_(fields.salt),
       alignment_bytes_(fields.alignment_bytes),
+      is_encrypted_(fields.is_encrypted),
+      cipher_(fields.cipher),
       cursor_(within_extent),
       expecting_(expecting::other_frame) {}
 
 frame_reader::frame_reader(disk_file& disk, const header& fields, extent_start start)
-    : frame_reader(disk, fields, log_cursor{start.offset, start.position}) {
+    : frame_reader(disk, fields, log_cursor{start.offset, start.position, 0, start.tag}) {
     expecting_ = expecting::first_extent;
 }
 
@@ -72,15 +76,16 @@ bool frame_reader::fits_here(const frame& found) const noexcept {
     const auto number = [&](std::size_t index) { return load_little<std::uint64_t>(&payload[index * 8]); };
     switch (found.kind) {
         case frame_kind::extent:
-            return payload.size() == extent_payload_bytes &&
+            return payload.size() == extent_payload_bytes(is_encrypted_) &&
+                   (!is_encrypted_ || sealed_payload{payload}.tag() == cursor_.tag) &&
                    (expecting_ == expecting::first_extent || number(2) == cursor_.checksum);
         case frame_kind::link:
             return payload.size() == link_payload_bytes && number(0) >= first_extent_offset &&
                    number(0) < max_position && number(0) % alignment_bytes_ == 0;
         case frame_kind::segments: return payload.size() % segment_place::stride == 0;
-        case frame_kind::salt:
+        case frame_kind::salt: return true;
         case frame_kind::part:
-        case frame_kind::commit: return true;
+        case frame_kind::commit: return !is_encrypted_ || sealed_payload{payload}.is_well_formed();
     }
     return false;
 }
@@ -93,16 +98,32 @@ bool frame_reader::next(frame& found) {
     const auto whole = peek(cursor_.offset, bytes);
     if (whole.size() < bytes) return false;
 
-    found = {static_cast<frame_kind>(whole[0]), cursor_.offset, whole};
+    found = {static_cast<frame_kind>(whole[0]), cursor_.offset, whole, cursor_.position, cursor_.tag};
     const auto covered = whole.first(bytes - frame_checksum_bytes);
     const auto checksum = load_little<std::uint64_t>(&whole[covered.size()]);
     if (!fits_here(found) || checksum != cursor_.checksum_of(covered, salt_)) return false;
 
     const bool links = found.kind == frame_kind::link;
-    cursor_ = {links ? load_little<std::uint64_t>(found.payload().data()) : cursor_.offset + bytes,
-               cursor_.position + bytes, checksum};
+    cursor_.offset = links ? load_little<std::uint64_t>(found.payload().data()) : cursor_.offset + bytes;
+    cursor_.position += bytes;
+    cursor_.checksum = checksum;
+    if (is_encrypted_ && found.has_records()) cursor_.tag = sealed_payload{found.payload()}.tag();
     expecting_ = links ? expecting::linked_extent : expecting::other_frame;
     return true;
+}
+
+bool frame_reader::open_sealed(frame& found) {
+    const sealed_payload payload{found.payload()};
+    const frame_context place{static_cast<std::uint8_t>(found.kind), found.position, found.tag_before};
+    const auto records = cipher_ ? open_frame(*cipher_, place, payload, opened_) : payload.clear();
+    found.records = records.value_or(std::span<const std::byte>());
+    return records.has_value();
+}
+
+// Its checksum holds, so this is neither a torn write nor chance.
+void frame_reader::refuse_altered(const frame& found) const {
+    throw error(errc::corrupt, disk_.name(),
+                formatted("the frame at offset {} was altered or moved by someone without the key", found.offset));
 }
 
 }  // namespace tenure::detail

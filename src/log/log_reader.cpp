@@ -26,13 +26,15 @@ bool segments_have_arrived(disk_file& disk, const frame& found, std::uint64_t& a
     });
 }
 
-log_reader::log_reader(disk_file& disk, bool pinned) : disk_(disk) {
+log_reader::log_reader(disk_file& disk, bool pinned, std::shared_ptr<keyring> keys)
+    : disk_(disk), log_{.keys = std::move(keys)} {
     // Pinned first: a writer that saw no pin had already replaced the header that leads to what it then reuses.
     if (pinned) pin_.emplace(disk, 0);
     log_.head = read_header(disk);
     if (!log_.head) return;
-    const header& fields = log_.head->newest;
+    header& fields = log_.head->newest;
     if (pinned) pin_->raise_to(fields.start.position);
+    if (log_.keys) log_.keys->unlock(fields, disk.name());
     log_.file_bytes = disk.size();
     frames_.emplace(disk, fields, fields.start);
     stop_position_ = fields.synced_position;
@@ -50,6 +52,9 @@ bool log_reader::next(frame& found) {
         const std::uint64_t position = frames_->cursor().position;
         if (position >= stop_position_) [[unlikely]] {
             if (position > stop_position_ || !at_commit_end_) report_break();
+            // Without this, the log of a copy that has diverged could stand behind this header.
+            if (position == log_.head->newest.synced_position && frames_->cursor().tag != log_.head->newest.synced_tag)
+                throw error(errc::corrupt, disk_.name(), "the log is not the one that the header was written for");
             if (stop_is_end_) {
                 log_.end = frames_->cursor();
                 require_separate_extents(disk_.name(), log_);
@@ -65,11 +70,14 @@ bool log_reader::next(frame& found) {
             report_break();
         }
         at_commit_end_ = found.kind == frame_kind::commit;
-        if (at_commit_end_ || found.kind == frame_kind::part) return true;
+        if (found.has_records()) {
+            frames_->open(found);
+            return true;
+        }
         if (found.kind == frame_kind::extent) {
             // Only extents that overlap can make a log longer than its file.
             if (position - log_.head->newest.start.position > log_.file_bytes) report_break();
-            log_.extents.push_back({found.offset, position});
+            log_.extents.push_back(found.start());
         }
     }
     return false;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "log/frame.hpp"
+#include "log/keyring.hpp"
 
 namespace tenure::detail {
 
@@ -15,6 +16,8 @@ struct commit_mark {
 
 /// What a writer or a follower needs to know to go on with a log. As constructed, that of an empty file.
 struct recovered_log {
+    /// Null takes a file as it is: a new one is in the clear, and an encrypted one shows only what it has in the clear.
+    std::shared_ptr<keyring> keys{};
     std::optional<found_header> head;
     std::vector<extent_start> extents;
     std::uint64_t oldest_extent = 0;  ///< The number of the first of them.
@@ -42,12 +45,13 @@ frame_reader frames_from(disk_file& disk, const header& fields, log_cursor from)
 /// Yields the frames of whole commits, oldest first. Throws `errc::corrupt` at a break before the synced position.
 class log_reader {
 public:
-    /// Reads the header, and if `pinned` keeps a live writer from the log while it lives.
-    log_reader(disk_file& disk, bool pinned);
+    /// Reads the header, and if `pinned` keeps a live writer from the log while it lives. `keys` is as in
+    /// `recovered_log`.
+    log_reader(disk_file& disk, bool pinned, std::shared_ptr<keyring> keys);
     /// Reads just what `fields` says is synced.
     log_reader(disk_file& disk, const header& fields);
 
-    /// The next frame that holds records, or false at the end.
+    /// The next frame that holds records, opened, or false at the end.
     bool next(frame& found);
     /// That of the last frame, counted from the start of the log.
     [[nodiscard]] std::uint64_t extent_number() const noexcept { return log_.extents.size() - 1; }

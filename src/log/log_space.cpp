@@ -25,13 +25,14 @@ std::uint64_t ideal_file_bytes(const space_plan& plan, std::uint64_t segment_byt
 }
 
 log_space::log_space(extent_pool& pool, segment_space& segments, log_output& output, const log_end& end,
-                     const environment& setting, durability level)
+                     const environment& setting, durability level, bool is_encrypted)
     : pool_(pool),
       segments_(segments),
       output_(output),
       end_(end),
       environment_(setting),
       durability_(level),
+      is_encrypted_(is_encrypted),
       most_reserved_bytes_(first_extent_offset + 2 * pool.align(setting.max_extent_bytes) + 2 * pool.align(1) +
                            folding_reserve_bytes(max_position, setting)) {}
 
@@ -57,7 +58,8 @@ std::uint64_t log_space::extent_reserve_bytes() const noexcept {
 
 std::uint64_t log_space::needed_file_bytes() const noexcept {
     const std::uint64_t payload_bytes = plan_.payload_bytes + plan_.reserve_bytes;
-    return first_extent_offset + used_bytes() + segments_.taken_bytes() + payload_bytes + payload_bytes / 32 +
+    const std::uint64_t framing_bytes = payload_bytes / (is_encrypted_ ? 16 : 32);
+    return first_extent_offset + used_bytes() + segments_.taken_bytes() + payload_bytes + framing_bytes +
            extent_reserve_bytes();
 }
 

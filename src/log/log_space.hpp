@@ -39,7 +39,7 @@ class log_space {
 public:
     /// All five outlive it, and `end` moves as the log is written.
     log_space(extent_pool& pool, segment_space& segments, log_output& output, const log_end& end,
-              const environment& setting, durability level);
+              const environment& setting, durability level, bool is_encrypted);
 
     /// Grows the file for a commit, or throws `errc::disk_full` if the commit may not use the reserve.
     void admit(const space_plan& plan) {
@@ -150,6 +150,7 @@ private:
     const log_end& end_;
     const environment& environment_;
     const durability durability_;
+    const bool is_encrypted_;
 
     space_plan plan_;
     bool has_looked_for_holes_ = false, may_have_holes_ = true;

@@ -34,14 +34,17 @@ bool log_tail::finds_commit() {
 }
 
 bool log_tail::read_head() {
-    const std::optional<found_header> head = read_header(disk_);
+    std::optional<found_header> head = read_header(disk_);
     if (!head || head->newest.salt != fields().salt) return false;
+    if (log_.keys) log_.keys->unlock(head->newest, disk_.name());
     log_.head = head;
     return true;
 }
 
 news log_tail::look() {
-    if (frame found; log_.end.position == 0) return log_reader(disk_, false).next(found) ? news::lost : news::none;
+    if (frame found; log_.end.position == 0) {
+        return log_reader(disk_, false, log_.keys).next(found) ? news::lost : news::none;
+    }
     if (finds_commit()) return news::commits;
     if (!read_head()) return news::lost;
     if (fields().synced_position > log_.end.position) return finds_commit() ? news::commits : news::lost;
@@ -86,10 +89,10 @@ bool log_tail::read_frames(commit_sink& sink) {
     for (frame found; log_.end.position <= limit && frames.next(found);) {
         const log_cursor& after = frames.cursor();
         if (found.offset == open.start.offset) open.first_checksum = after.checksum;
-        if (found.kind == frame_kind::extent)
-            log_.extents.push_back({found.offset, after.position - found.bytes.size()});
-        if (found.kind != frame_kind::part && found.kind != frame_kind::commit) continue;
-        sink.add(found.payload(), log_.oldest_extent + log_.extents.size() - 1);
+        if (found.kind == frame_kind::extent) log_.extents.push_back(found.start());
+        if (!found.has_records()) continue;
+        frames.open(found);
+        sink.add(found.records, log_.oldest_extent + log_.extents.size() - 1);
         if (found.kind != frame_kind::commit) continue;
         sink.end_commit();
         log_.end = after;
@@ -125,7 +128,7 @@ bool log_tail::ready_for_writer() {
     checked_generation_.reset();
     // A log without a commit is cheap to read again, and `look` keeps nothing of it.
     if (log_.end.position == 0) {
-        log_reader again(disk_, false);
+        log_reader again(disk_, false, log_.keys);
         if (frame found; again.next(found)) return false;
         log_ = std::move(again.log());
         return true;

@@ -9,11 +9,12 @@ namespace {
 
 found_header establish_header(disk_file& disk, const recovered_log& log, const environment& setting) {
     if (log.head && log.head->newest.generation != 0) return *log.head;
-    const found_header head =
+    found_header head =
         log.head ? *log.head
                  : found_header{{.alignment_bytes = setting.alignment_bytes, .salt = setting.files->random()}};
+    if (!log.head && log.keys) log.keys->encrypt_new(head.newest);
     // A file of exactly this size with a torn header still counts as empty.
-    disk.reserve(0, header_bytes);
+    disk.reserve(0, head.newest.size_bytes());
     write_header(disk, 0, head.newest);
     // Without this, a power cut could leave a grown file that has no header.
     disk.sync();
@@ -27,12 +28,15 @@ log_writer::log_writer(disk_file& disk, const recovered_log& log, segment_regist
     : disk_(disk),
       environment_(setting),
       durability_(level),
+      keys_(log.keys),
       head_(establish_header(disk, log, setting)),
       pool_(disk, log, header_.alignment_bytes, header_.has_segments ? segments.known_from() : 0),
       segments_(disk, pool_, segments, log.end.position),
-      syncer_(disk, pool_, head_, log.end.position, setting.waits_for_disk),
+      syncer_(disk, pool_, head_, log.end.as_commit_end(), setting.waits_for_disk),
       staging_(std::make_unique_for_overwrite<std::byte[]>(max_staged_frame_bytes)),
+      sealer_(header_.is_encrypted ? std::make_unique<frame_sealer>(*header_.cipher) : nullptr),
       run_salt_(setting.files->random()) {
+    segments.use_cipher(header_.cipher);
     now_.cursor = log.end;
     if (!log.extents.empty()) {
         now_.extent_offset = log.extents.back().offset;
@@ -117,13 +121,43 @@ void log_writer::write_staged(std::uint64_t offset, std::size_t frame_bytes, fra
 }
 
 [[gnu::always_inline]] inline void log_writer::close_frame(frame_kind kind) {
+    if (sealer_) [[unlikely]] {
+        return close_encrypted_frame(kind);
+    }
     const std::uint64_t offset = now_.cursor.offset;
     const auto payload_bytes = static_cast<std::size_t>(payload_end_ - frame_) - frame_head_bytes;
     // These zeros let recovery tell the clean end of the log from a torn frame, whatever the space held before.
     store_little(payload_end_ + frame_checksum_bytes, std::uint32_t{0});
-    now_.cursor.seal(frame_, kind, payload_bytes, header_.salt);
+    now_.cursor.finish(frame_, kind, payload_bytes, header_.salt);
     if (frame_ == stage_) return write_staged(offset, payload_bytes + frame_overhead_bytes, kind);
     output_.written_bytes += payload_bytes + frame_overhead_bytes;
+}
+
+void log_writer::close_encrypted_frame(frame_kind kind) {
+    log_cursor& at = now_.cursor;
+    std::byte* const payload = frame_ + frame_head_bytes;
+    if (kind == frame_kind::extent) payload_end_ = std::ranges::copy(at.tag, payload_end_).out;
+    if (kind == frame_kind::part || kind == frame_kind::commit) {
+        const sealed_payload sealed =
+            sealer_->seal({static_cast<std::uint8_t>(kind), at.position, at.tag}, {payload, payload_end_});
+        sealer_->clear();
+        at.tag = sealed.tag();
+        payload_end_ = payload + sealed.bytes.size();
+    }
+    const std::uint64_t offset = at.offset;
+    const auto frame_bytes = static_cast<std::size_t>(payload_end_ - frame_) + frame_checksum_bytes;
+    store_little(frame_ + frame_bytes, std::uint32_t{0});
+    at.finish(frame_, kind, frame_bytes - frame_overhead_bytes, header_.salt);
+    if (!is_written_in_place()) return write_staged(offset, frame_bytes, kind);
+    std::copy_n(frame_, frame_bytes + frame_head_bytes, mapped_ + (offset - window_.offset));
+    output_.written_bytes += frame_bytes;
+}
+
+void log_writer::add_in_clear(std::span<const std::byte> record) {
+    std::byte* const next = room(record.size()).data();
+    if (!sealer_) return advance_to(std::ranges::copy(record, next).out);
+    sealer_->add_in_clear(record);
+    payload_limit_ -= record.size();
 }
 
 void log_writer::append_numbers(frame_kind kind, std::initializer_list<std::uint64_t> numbers) {
@@ -146,9 +180,9 @@ void log_writer::list_segments(std::span<const segment_place> written) {
 }
 
 void log_writer::next_frame(std::size_t min_bytes, frame_kind closed_as) {
-    if (payload_end_ != frame_ + frame_head_bytes) close_frame(closed_as);
+    if (payload_end_ != frame_ + frame_head_bytes || (sealer_ && sealer_->has_clear_records())) close_frame(closed_as);
     offer_background_turn();
-    if (now_.cursor.offset + frame_overhead_bytes + min_bytes + extent_closing_bytes > extent_end_) next_extent();
+    if (now_.cursor.offset + min_bytes + frame_costs_bytes_ > extent_end_) next_extent();
     open_frame();
 }
 
@@ -165,7 +199,7 @@ void log_writer::next_extent() {
     const std::uint64_t closed_bytes = end - now_.extent_offset;
     try {
         append_numbers(frame_kind::link, {offset});
-        space_.add_extent(closed_bytes, {offset, position()});
+        space_.add_extent(closed_bytes, {offset, position(), now_.cursor.tag});
     } catch (...) {
         if (!stays) pool_.give_back(window);
         throw;
@@ -198,14 +232,15 @@ void log_writer::cut_window() noexcept {
 void log_writer::commit(bool synced) {
     close_frame(frame_kind::commit);
     // Without this, `durability::power` would lose to a power cut a commit that had returned.
-    if (synced) syncer_.sync_commit(position());
+    if (synced) syncer_.sync_commit(now_.cursor);
     committed_ = now_;
-    syncer_.note_commit(position());
+    syncer_.note_commit(now_.cursor);
     offer_background_turn();
 }
 
 void log_writer::abandon() noexcept {
     stop_writing_behind();
+    if (sealer_) sealer_->clear();
     if (position() == committed_.cursor.position) return;
     const bool may_count = output_.partly_written;
     if (now_.extent_number != committed_.extent_number) {
@@ -249,12 +284,13 @@ header log_writer::committed_header() const noexcept {
     header fields = header_;
     // In this order, so that the commits which restated what lay before the start are included.
     fields.start = pool_.start();
-    fields.synced_position = syncer_.committed_position();
+    fields.set_synced(syncer_.last_commit());
     return fields;
 }
 
 recovered_log log_writer::synced_log() const {
-    recovered_log log{.head = found_header{committed_header()},
+    recovered_log log{.keys = keys_,
+                      .head = found_header{committed_header()},
                       .extents = pool_.live_extents(),
                       .synced = committed_.cursor,
                       .end = committed_.cursor,

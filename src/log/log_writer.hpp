@@ -26,7 +26,7 @@ public:
         space_.admit(plan);
         if (!salted_) add_salt();
         if (plan.payload_bytes >= environment_.shared_work_bytes) start_writing_behind();
-        if (now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes > extent_end_) next_extent();
+        if (now_.cursor.offset + frame_costs_bytes_ > extent_end_) next_extent();
         open_frame();
     }
     /// Where the next payload bytes go: at least `min_bytes`, which is at most 20 more than `unbroken_bytes()`.
@@ -38,6 +38,10 @@ public:
     }
     [[nodiscard]] std::uint32_t unbroken_bytes() const noexcept { return header_.alignment_bytes / 16; }
     void advance_to(std::byte* payload_end) noexcept { payload_end_ = payload_end; }
+    /// Adds a record that a reader without the key must see. In a frame, such records take effect before the others.
+    void add_in_clear(std::span<const std::byte> record);
+    /// Null unless the file is encrypted.
+    [[nodiscard]] const file_cipher* cipher() const noexcept { return header_.cipher.get(); }
     /// First in a commit: lists the segments that were written for it.
     void list_segments(std::span<const segment_place> written);
     void commit(bool synced);
@@ -82,16 +86,20 @@ private:
     }
 
     void add_salt();
+    [[nodiscard]] bool is_written_in_place() const noexcept {
+        return mapped_ != nullptr && space_.planned_bytes() < large_commit_bytes && !behind_;
+    }
     void open_frame() noexcept {
-        const bool in_place = mapped_ != nullptr && space_.planned_bytes() < large_commit_bytes && !behind_;
-        frame_ = in_place ? mapped_ + (now_.cursor.offset - window_.offset) : stage_;
+        // Without the second condition, a crash could leave the records of an encrypted file in it in the clear.
+        frame_ = is_written_in_place() && !sealer_ ? mapped_ + (now_.cursor.offset - window_.offset) : stage_;
         __builtin_prefetch(frame_ + 512, 1);
         payload_end_ = frame_ + frame_head_bytes;
-        const std::uint64_t taken = now_.cursor.offset + frame_overhead_bytes + extent_closing_bytes;
-        payload_limit_ =
-            payload_end_ + std::min<std::uint64_t>(extent_end_ - std::min(extent_end_, taken), space_.frame_bytes());
+        const std::uint64_t taken = now_.cursor.offset + frame_costs_bytes_;
+        payload_limit_ = payload_end_ + std::min<std::uint64_t>(extent_end_ - std::min(extent_end_, taken),
+                                                                space_.frame_bytes() - trailer_bytes_);
     }
     void close_frame(frame_kind kind);
+    void close_encrypted_frame(frame_kind kind);
     void write_staged(std::uint64_t offset, std::size_t frame_bytes, frame_kind kind);
     void start_writing_behind();
     void stop_writing_behind() noexcept;
@@ -104,6 +112,7 @@ private:
     disk_file& disk_;
     const environment environment_;
     const durability durability_;
+    const std::shared_ptr<keyring> keys_;
     const found_header head_;
     const header& header_ = head_.newest;
     extent_pool pool_;
@@ -111,7 +120,7 @@ private:
     syncer syncer_;
     log_output output_{disk_, syncer_};
     log_end now_, committed_;
-    log_space space_{pool_, segments_, output_, now_, environment_, durability_};
+    log_space space_{pool_, segments_, output_, now_, environment_, durability_, header_.is_encrypted};
 
     std::uint64_t extent_end_ = 0;
     file_range window_;
@@ -119,6 +128,11 @@ private:
     std::unique_ptr<std::byte[]> staging_;  ///< For a frame that goes out by `write`.
     std::unique_ptr<write_behind> behind_;  ///< During a large commit. It then has the room for such a frame.
     std::byte* stage_ = staging_.get();
+
+    const std::unique_ptr<frame_sealer> sealer_;  ///< Null unless the file is encrypted.
+    const std::size_t trailer_bytes_ = sealer_ ? sealed_payload::trailer_bytes : 0;
+    /// What an extent must have free for a frame without records.
+    const std::size_t frame_costs_bytes_ = frame_overhead_bytes + trailer_bytes_ + extent_closing_bytes;
 
     std::byte* frame_ = nullptr;
     std::byte* payload_end_ = nullptr;

@@ -12,24 +12,30 @@
 namespace tenure::detail {
 namespace {
 
-constexpr std::size_t extent_frame_bytes = frame_overhead_bytes + extent_payload_bytes;
-
-/// The offsets of extents by their positions.
-using extent_index = std::map<std::uint64_t, std::uint64_t>;
+struct found_log {
+    std::map<std::uint64_t, extent_start> extents;  ///< By position.
+    bool is_encrypted = false;
+};
 
 /// By salt, since the file's data may hold another file. An extent's first frame can be checked on its own.
-std::map<std::uint64_t, extent_index> find_extents(disk_file& disk, std::uint64_t file_bytes) {
-    std::map<std::uint64_t, extent_index> found;
+std::map<std::uint64_t, found_log> find_extents(disk_file& disk, std::uint64_t file_bytes) {
+    std::map<std::uint64_t, found_log> found;
     frame_reader file(disk, {}, log_cursor{});
     for (std::uint64_t offset = first_extent_offset; offset < file_bytes; offset += min_alignment_bytes) {
-        const auto bytes = file.peek(offset, extent_frame_bytes);
-        if (bytes.size() < extent_frame_bytes || static_cast<frame_kind>(bytes[0]) != frame_kind::extent) continue;
+        const auto head = file.peek(offset, frame_head_bytes);
+        if (head.size() < frame_head_bytes || static_cast<frame_kind>(head[0]) != frame_kind::extent) continue;
+        const bool is_encrypted = std::to_integer<std::size_t>(head[1]) == extent_payload_bytes(true);
+        const std::size_t frame_bytes = frame_overhead_bytes + extent_payload_bytes(is_encrypted);
+        const auto bytes = file.peek(offset, frame_bytes);
+        if (bytes.size() < frame_bytes) continue;
         const auto salt = load_little<std::uint64_t>(&bytes[frame_head_bytes]);
         const log_cursor start{offset, load_little<std::uint64_t>(&bytes[frame_head_bytes + sizeof salt])};
-        const auto covered = bytes.first(extent_frame_bytes - frame_checksum_bytes);
+        const auto covered = bytes.first(frame_bytes - frame_checksum_bytes);
         if (start.position < max_position &&
             start.checksum_of(covered, salt) == load_little<std::uint64_t>(&bytes[covered.size()])) {
-            found[salt].emplace(start.position, offset);
+            const seal_tag tag = is_encrypted ? sealed_payload{covered}.tag() : seal_tag();
+            found[salt].extents.emplace(start.position, extent_start{offset, start.position, tag});
+            found[salt].is_encrypted = is_encrypted;
         }
     }
     return found;
@@ -37,18 +43,23 @@ std::map<std::uint64_t, extent_index> find_extents(disk_file& disk, std::uint64_
 
 class scavenger {
 public:
-    scavenger(disk_file& disk, log_finds& finds) : disk_(disk), pin_(disk, 0), finds_(finds), file_bytes_(disk.size()) {
+    scavenger(disk_file& disk, keyring& keys, log_finds& finds)
+        : disk_(disk), pin_(disk, 0), finds_(finds), file_bytes_(disk.size()) {
         try {
-            if (const auto head = read_header(disk)) fields_ = head->newest;
-            if (fields_.alignment_bytes != 0) extents_ = std::move(find_extents(disk, file_bytes_)[fields_.salt]);
+            const auto head = read_header(disk);
+            if (!head) return;
+            keys.unlock(fields_ = head->newest, disk.name());
+            extents_ = std::move(find_extents(disk, file_bytes_)[fields_.salt].extents);
         } catch (const error& failure) {
             const bool unreadable = failure.code() == errc::corrupt || failure.code() == errc::not_a_tenure_file;
             if (!unreadable || !guess_header()) throw;
+            keys.unlock_remains(fields_, disk);
         }
     }
 
     void run() {
         if (fields_.alignment_bytes == 0) return;
+        finds_.on_header(fields_);
         find_spares();
         if (guessed_) finds_.on_loss("both copies of the header are lost");
         for (auto frames = std::make_unique<frame_reader>(disk_, fields_, fields_.start);;) {
@@ -56,7 +67,14 @@ public:
             for (frame found; frames->cursor().position < end && frames->next(found);) {
                 effort_bytes_ += found.bytes.size();
                 pass_spares_before(frames->cursor().position);
-                if (found.kind == frame_kind::part || found.kind == frame_kind::commit) finds_.on_frame(found);
+                if (!found.has_records()) continue;
+                frames->try_open(found)
+                    ? finds_.on_frame(found)
+                    : finds_.on_loss(formatted("the frame at offset {} is not the one that was sealed", found.offset));
+                if (!guessed_ && frames->cursor().position == fields_.synced_position &&
+                    frames->cursor().tag != fields_.synced_tag) {
+                    finds_.on_loss("the log is not the one that the header was written for");
+                }
             }
             const log_cursor lost = frames->cursor();
             if (lost.position >= fields_.synced_position) {
@@ -78,7 +96,7 @@ public:
 private:
     void find_spares() {
         for (std::size_t copy = 0; copy < header_offsets.size(); ++copy) {
-            auto found = read_spare(disk_, copy, fields_.salt);
+            auto found = read_spare(disk_, copy, fields_);
             if (!found) continue;
             if (found->position < fields_.start.position) {
                 finds_.on_stray_spare(std::move(*found));
@@ -98,13 +116,15 @@ private:
     /// Extents that were already cleaned do no harm: what still matters in them was restated later.
     bool guess_header() {
         auto by_salt = find_extents(disk_, file_bytes_);
-        const auto best = std::ranges::max_element(by_salt, {}, [](const auto& entry) { return entry.second.size(); });
+        const auto best =
+            std::ranges::max_element(by_salt, {}, [](const auto& entry) { return entry.second.extents.size(); });
         if (best == by_salt.end()) return false;
-        extents_ = std::move(best->second);
+        extents_ = std::move(best->second.extents);
         fields_ = {.alignment_bytes = min_alignment_bytes,
                    .salt = best->first,
-                   .start = {extents_.begin()->second, extents_.begin()->first},
-                   .synced_position = extents_.rbegin()->first};
+                   .start = extents_.begin()->second,
+                   .synced_position = extents_.rbegin()->first,
+                   .is_encrypted = best->second.is_encrypted};
         return guessed_ = true;
     }
 
@@ -135,14 +155,19 @@ private:
             ++effort_bytes_;
             if (before.back() < std::byte{2} || before.back() > std::byte{6}) continue;
             at.checksum = load_little<std::uint64_t>(before.data());
+            if (fields_.is_encrypted) at.tag = tag_before(at, *frames);
             frames->move_to(at);
             frame found;
             effort_bytes_ += frames->claimed_bytes();
             if (frames->next(found)) return frames->move_to(at);
         }
         frames.reset();
-        if (another && !exhausted())
-            frames = std::make_unique<frame_reader>(disk_, fields_, extent_start{next_extent->second, limit});
+        if (another && !exhausted()) frames = std::make_unique<frame_reader>(disk_, fields_, next_extent->second);
+    }
+
+    /// If it is wrong, that costs one more frame.
+    static seal_tag tag_before(const log_cursor& at, frame_reader& frames) {
+        return sealed_payload{frames.peek(at.offset - frame_checksum_bytes - sizeof(seal_tag), sizeof(seal_tag))}.tag();
     }
 
     disk_file& disk_;
@@ -152,13 +177,13 @@ private:
     std::uint64_t unchecked_bytes_ = file_bytes_;  ///< Of segments.
     header fields_;
     bool guessed_ = false;
-    extent_index extents_;
+    std::map<std::uint64_t, extent_start> extents_;
     std::vector<spare> spares_;  ///< Those not passed on yet, the newest first.
     std::uint64_t effort_bytes_ = 0;
 };
 
 }  // namespace
 
-void scavenge(disk_file& disk, log_finds& finds) { scavenger(disk, finds).run(); }
+void scavenge(disk_file& disk, keyring& keys, log_finds& finds) { scavenger(disk, keys, finds).run(); }
 
 }  // namespace tenure::detail

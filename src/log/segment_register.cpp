@@ -10,16 +10,12 @@ bool segment_register::departure::is_marked(std::span<const position_range> mark
 }
 
 segment_register::segment_register(const std::shared_ptr<disk_file>& disk)
-    : source_(std::make_shared<file_segments>(disk)), disk_(*disk) {}
+    : source_(std::make_shared<file_segments>(disk, nullptr)), disk_(*disk) {}
 
 bool segment_register::is_unused() const noexcept {
     bool is_held = std::ranges::any_of(departed_, [](const auto& one) { return one.second.is_held(); });
     named_.for_each([&](allocation_id /*id*/, const segment_ref& one) { is_held = is_held || one.use_count() > 1; });
     return !is_held;
-}
-
-segment_ref segment_register::make(const segment_place& place) const {
-    return std::make_shared<const segment>(segment{place, source_});
 }
 
 void segment_register::set(allocation_id id, segment_ref content) noexcept {
@@ -45,7 +41,7 @@ void segment_register::arrive(allocation_id id, const segment_place& place, std:
     make_room(id);
     const auto earlier = departed_.find(place.offset);
     const bool returns = earlier != departed_.end() && earlier->second.content->place == place;
-    segment_ref content = returns ? earlier->second.content : make(place);
+    segment_ref content = returns ? earlier->second.content : source_->at(place);
     if (!returns && known_from_ == 0) content->birth_position = position_ + 1;
     if (!returns) content->seen_position = position;
     if (earlier != departed_.end()) departed_.erase(earlier);

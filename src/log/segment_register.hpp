@@ -44,6 +44,8 @@ public:
     /// The file's free space may hold segments of states before this position, of which nothing is known here.
     [[nodiscard]] std::uint64_t known_from() const noexcept { return known_from_; }
 
+    void use_cipher(const std::shared_ptr<const file_cipher>& cipher) noexcept { source_->use_cipher(cipher); }
+
     // For a reader. The caller has a pin that covers the change.
     /// Starts again from the state that replay found at this position.
     void load(const by_segment_id<segment_place>& places, std::uint64_t position);
@@ -54,7 +56,7 @@ public:
     void mark(bool may_write);
 
     // For a writer.
-    [[nodiscard]] segment_ref make(const segment_place& place) const;
+    [[nodiscard]] const file_segments& source() const noexcept { return *source_; }
     /// After this, `set` cannot fail for the id.
     void make_room(allocation_id id) { static_cast<void>(named_[id]); }
     /// `content` may be null.

@@ -4,7 +4,7 @@
 
 #include "core/formatted.hpp"
 #include "log/checksum.hpp"
-#include "log/header.hpp"
+#include "log/seals.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -45,15 +45,33 @@ std::string_view file_segments::read(const segment_place& place, std::string& ro
     if (process_.inherited()) throw error(errc::closed, name_, "the file belongs to the parent of this process");
     const entered using_disk(reading_);
     if (!disk_) throw error(errc::closed, name_, "the file is closed, and this value was left on its disk");
-    if (read_segment(*disk_, place, room)) return room;
-    throw error(errc::corrupt, name_,
-                formatted("the segment of {} bytes at offset {} is damaged", place.size_bytes, place.offset));
+    const auto refuse = [&](std::string_view cause) {
+        throw error(errc::corrupt, name_,
+                    formatted("the segment of {} bytes at offset {} {}", place.size_bytes, place.offset, cause));
+    };
+    if (!read_segment(*disk_, place, room)) refuse("is damaged");
+    if (!cipher_) return room;
+    if (!open_part(*cipher_, sealed_part::segment, place.offset, std::as_writable_bytes(std::span(room))))
+        refuse("was altered or moved by someone without the key");
+    room.resize(room.size() - seal_bytes);
+    return room;
+}
+
+void file_segments::use_cipher(const std::shared_ptr<const file_cipher>& cipher) noexcept {
+    if (cipher == cipher_) return;
+    const shut changing(reading_);
+    cipher_ = cipher;
+}
+
+segment_ref file_segments::at(const segment_place& place, std::optional<std::uint64_t> content_checksum) const {
+    return std::make_shared<const segment>(segment{place, shared_from_this(), cipher_ != nullptr, content_checksum});
 }
 
 void file_segments::close() noexcept {
     if (process_.inherited()) return;
     const shut closing(reading_);
     disk_.reset();
+    cipher_.reset();
 }
 
 }  // namespace tenure::detail

@@ -14,9 +14,15 @@ namespace tenure::detail {
 [[nodiscard]] bool read_segment(disk_file& disk, const segment_place& place, std::string& room);
 
 /// The segments of one open file.
-class file_segments final : public segment_source {
+class file_segments final : public segment_source, public std::enable_shared_from_this<file_segments> {
 public:
-    explicit file_segments(std::shared_ptr<disk_file> disk) : name_(disk->name()), disk_(std::move(disk)) {}
+    /// `cipher` is null for a file in the clear.
+    file_segments(std::shared_ptr<disk_file> disk, std::shared_ptr<const file_cipher> cipher)
+        : name_(disk->name()), disk_(std::move(disk)), cipher_(std::move(cipher)) {}
+
+    /// For one who learns of it only later. No other thread may be calling `at`.
+    void use_cipher(const std::shared_ptr<const file_cipher>& cipher) noexcept;
+    [[nodiscard]] segment_ref at(const segment_place& place, std::optional<std::uint64_t> content_checksum = {}) const;
 
     [[nodiscard]] std::string_view read(const segment_place& place, std::string& room) const override;
     [[nodiscard]] std::string_view name() const noexcept override { return name_; }
@@ -28,6 +34,7 @@ private:
     process_mark process_;
     mutable gate reading_;
     std::shared_ptr<disk_file> disk_;
+    std::shared_ptr<const file_cipher> cipher_;
 };
 
 }  // namespace tenure::detail

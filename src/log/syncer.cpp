@@ -8,14 +8,16 @@
 
 namespace tenure::detail {
 
-syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position,
+syncer::syncer(disk_file& disk, extent_pool& pool, const found_header& head, const commit_end& committed,
                bool may_delay_commits)
     : disk_(disk),
       pool_(pool),
       may_delay_commits_(may_delay_commits),
-      committed_(committed_position),
+      is_encrypted_(head.newest.is_encrypted),
+      committed_(committed.position),
+      tagged_commit_(committed),
       round_start_(head.newest.start),
-      round_position_(head.newest.synced_position),
+      round_end_{head.newest.synced_position, head.newest.synced_tag},
       copies_agree_(head.copies_agree),
       has_announced_segments_(head.copies_agree && head.newest.has_segments),
       newest_(head.newest),
@@ -84,9 +86,9 @@ void syncer::share_round() {
 void syncer::share_sync(std::uint64_t end_position) {
     shared_syncs_.await(
         end_position, [this] { return committed_position(); },
-        [this](std::uint64_t covered) {
+        [this](std::uint64_t /*covered*/) {
             const std::lock_guard lock(sync_mutex_);
-            sync_and_vouch(covered);
+            sync_and_vouch(last_commit());
         });
 }
 
@@ -106,22 +108,37 @@ void syncer::settle() {
     finish_round();
 }
 
-void syncer::announce_segments() {
-    if (has_announced_segments_) return;
+template <class Amend>
+void syncer::amend_headers(Amend amend) {
     const std::lock_guard round(round_mutex_);
     finish_round();
     // This step writes the header as it was found.
     step();
     {
         const std::lock_guard lock(sync_mutex_);
-        newest_.has_segments = true;
+        amend(newest_);
     }
     finish_round();
+}
+
+void syncer::announce_segments() {
+    if (has_announced_segments_) return;
+    amend_headers([](header& fields) { fields.has_segments = true; });
     has_announced_segments_ = true;
 }
 
+void syncer::replace_file_key(const wrapped_key& wrapped) {
+    amend_headers([&](header& fields) { fields.file_key = wrapped; });
+}
+
+commit_end syncer::last_commit() const noexcept {
+    if (!is_encrypted_) return {committed_position()};
+    const std::lock_guard lock(tag_mutex_);
+    return tagged_commit_;
+}
+
 bool syncer::outdated() const noexcept {
-    return !copies_agree_ || round_position_ != committed_position() || round_start_ != pool_.start();
+    return !copies_agree_ || round_end_.position != committed_position() || round_start_ != pool_.start();
 }
 
 void syncer::finish_round() {
@@ -151,11 +168,11 @@ void syncer::do_phase() {
             rewrite_found_copy();
             // In this order, so that the commits which restated what lay before the start are among the synced.
             round_start_ = pool_.start();
-            round_position_ = committed_position();
+            round_end_ = last_commit();
             return;
         // Without this, a power cut could leave a header that vouches for frames which never arrived.
         case phase::sync_log: return sync_file();
-        case phase::write_first: return replace_open_copy(round_start_, round_position_);
+        case phase::write_first: return replace_open_copy(round_start_, round_end_);
         // Without this, the same copy would be written again, and the other go on leading into space that is reused.
         case phase::sync_first: return sync_file();
         case phase::write_second: return write_open_copy();
@@ -164,11 +181,11 @@ void syncer::do_phase() {
         case phase::release:
             lock.unlock();
             copies_agree_ = true;
-            settled_position_ = round_position_;
+            settled_position_ = round_end_.position;
             ++rounds_ended_;
             pool_.release_before(round_start_.position);
             // A store to a new page of the mapping waits for a truncation, and that may wait for the disk.
-            if (!may_delay_commits_ && round_position_ != committed_position()) return;
+            if (!may_delay_commits_ && round_end_.position != committed_position()) return;
             return pool_.trim(keep_bytes_.load(std::memory_order_relaxed));
     }
 }
@@ -178,13 +195,13 @@ void syncer::sync_log() {
     sync_file();
 }
 
-void syncer::sync_commit(std::uint64_t end_position) {
+void syncer::sync_commit(const log_cursor& end) {
     const std::lock_guard lock(sync_mutex_);
-    sync_and_vouch(end_position);
-    note_commit(end_position);
+    sync_and_vouch(end.as_commit_end());
+    note_commit(end);
 }
 
-void syncer::sync_and_vouch(std::uint64_t end_position) {
+void syncer::sync_and_vouch(const commit_end& end) {
     // The commit does not depend on a header. One that finds no room waits, and the next call reports other failures.
     const auto attempt = [this](auto&& write) {
         try {
@@ -199,7 +216,7 @@ void syncer::sync_and_vouch(std::uint64_t end_position) {
     attempt([this] { rewrite_found_copy(); });
     sync_file();
     // Without this, damage to the commits since the last round would pass for a torn tail.
-    if (found_copy_rewritten_) attempt([&] { replace_open_copy(newest_.start, end_position); });
+    if (found_copy_rewritten_) attempt([&] { replace_open_copy(newest_.start, end); });
 }
 
 void syncer::sync_file() {
@@ -221,11 +238,11 @@ void syncer::rewrite_found_copy() {
     found_copy_rewritten_ = true;
 }
 
-void syncer::replace_open_copy(extent_start start, std::uint64_t synced_position) {
+void syncer::replace_open_copy(extent_start start, const commit_end& synced) {
     ++newest_.generation;
     newest_.start = start;
     // A commit may have been synced since the round began.
-    newest_.synced_position = std::max(newest_.synced_position, synced_position);
+    if (synced.position > newest_.synced_position) newest_.set_synced(synced);
     write_open_copy();
 }
 
@@ -235,7 +252,7 @@ void syncer::write_open_copy() {
     open_copy_written_ = false;
     write_header(disk_, open_copy_, newest_);
     open_copy_written_ = true;
-    written_bytes_ += header_bytes;
+    written_bytes_ += newest_.size_bytes();
 }
 
 void syncer::note_failure() noexcept {

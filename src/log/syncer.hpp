@@ -21,7 +21,7 @@ namespace tenure::detail {
 class syncer {
 public:
     /// Unless it `may_delay_commits`, only a round during which there was none shrinks the file.
-    syncer(disk_file& disk, extent_pool& pool, const found_header& head, std::uint64_t committed_position,
+    syncer(disk_file& disk, extent_pool& pool, const found_header& head, const commit_end& committed,
            bool may_delay_commits);
     /// A round that is running uses `job_`, so it must end before that begins to.
     ~syncer() {
@@ -33,8 +33,12 @@ public:
     /// In place of that: does its next step. False if there is none.
     bool background_step() noexcept;
 
-    void note_commit(std::uint64_t end_position) noexcept {
-        committed_.store(end_position, std::memory_order_release);
+    void note_commit(const log_cursor& end) noexcept {
+        if (is_encrypted_) [[unlikely]] {
+            const std::lock_guard lock(tag_mutex_);
+            tagged_commit_ = end.as_commit_end();
+        }
+        committed_.store(end.position, std::memory_order_release);
         if (is_resting_.load(std::memory_order_relaxed)) [[unlikely]] {
             end_rest();
         }
@@ -42,6 +46,8 @@ public:
     [[nodiscard]] std::uint64_t committed_position() const noexcept {
         return committed_.load(std::memory_order_acquire);
     }
+    /// The same with its tag, or a later one.
+    [[nodiscard]] commit_end last_commit() const noexcept;
     /// A round may cut the file down to this.
     void keep_file_bytes(std::uint64_t bytes) noexcept { keep_bytes_.store(bytes, std::memory_order_relaxed); }
 
@@ -55,13 +61,15 @@ public:
     void settle();
     /// Says in both headers that the log may name segments, unless they do.
     void announce_segments();
+    /// Puts the file's key, wrapped anew, into both headers. If that throws, they may yet get it.
+    void replace_file_key(const wrapped_key& wrapped);
     /// Both headers are past it. It is 0 until a round has ended.
     [[nodiscard]] std::uint64_t settled_position() const noexcept { return settled_position_; }
     /// Makes what was written durable, and leaves the headers to the next round.
     void sync_log();
     /// Makes a commit durable, notes it, and says so in one header, which the next sync takes along.
     /// It throws only if the commit may not be durable.
-    void sync_commit(std::uint64_t end_position);
+    void sync_commit(const log_cursor& end);
     /// As `run_round(false)`, and as `sync_commit` for a commit that is noted already. Calls that wait together share
     /// their syncs.
     void share_round();
@@ -81,6 +89,8 @@ private:
 
     [[noreturn]] void throw_failure() const;
     [[nodiscard]] bool outdated() const noexcept;
+    template <class Amend>
+    void amend_headers(Amend amend);
     void finish_round();
     void step();
     void do_phase();
@@ -88,24 +98,27 @@ private:
     void end_rest() noexcept;
 
     // These need `sync_mutex_`.
-    void sync_and_vouch(std::uint64_t end_position);
+    void sync_and_vouch(const commit_end& end);
     void sync_file();
     void rewrite_found_copy();
-    void replace_open_copy(extent_start start, std::uint64_t synced_position);
+    void replace_open_copy(extent_start start, const commit_end& synced);
     void write_open_copy();
 
     disk_file& disk_;
     extent_pool& pool_;
     const bool may_delay_commits_;
+    const bool is_encrypted_;
     std::atomic<std::uint64_t> committed_;
+    mutable std::mutex tag_mutex_;
+    commit_end tagged_commit_;
     std::atomic<std::uint64_t> keep_bytes_{max_position};
     std::atomic<std::uint64_t> written_bytes_{0};
     std::atomic<bool> failed_{false};
 
     std::mutex round_mutex_;
     phase phase_ = phase::begin;
-    extent_start round_start_;      ///< What the latest round puts into both headers.
-    std::uint64_t round_position_;  ///< Likewise.
+    extent_start round_start_;  ///< What the latest round puts into both headers.
+    commit_end round_end_;      ///< Likewise.
     bool copies_agree_;
     bool has_announced_segments_;
     std::atomic<std::uint64_t> settled_position_{0};

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <tenure/core/bytes.hpp>
+#include <tenure/core/cipher.hpp>
 
 #include "core/id_table.hpp"
 
@@ -14,7 +16,7 @@ struct segment_place {
     static constexpr std::uint32_t stride = 20;
 
     std::uint64_t offset = 0;      ///< 0 unless it is in a file.
-    std::uint64_t checksum = 0;    ///< Of its bytes alone, so it is the same in every file.
+    std::uint64_t checksum = 0;    ///< Of its bytes alone, so it is the same in every file in the clear.
     std::uint32_t size_bytes = 0;  ///< Never 0.
 
     void encode(std::byte* slot) const noexcept {
@@ -25,9 +27,6 @@ struct segment_place {
     static segment_place decoded(const std::byte* slot) noexcept {
         return {load_little<std::uint64_t>(slot), load_little<std::uint64_t>(slot + 8),
                 load_little<std::uint32_t>(slot + 16)};
-    }
-    [[nodiscard]] bool has_content_of(const segment_place& other) const noexcept {
-        return checksum == other.checksum && size_bytes == other.size_bytes;
     }
     friend bool operator==(const segment_place&, const segment_place&) = default;
 };
@@ -47,11 +46,24 @@ public:
 struct segment {
     segment_place place;
     std::shared_ptr<const segment_source> source;
+    /// Whether its place speaks of encrypted bytes and their seal, and so says little of its *content*.
+    bool is_sealed = false;
+    std::optional<std::uint64_t> sealed_content_checksum{};  ///< Only its writer knows it.
     // For its register. A reader may know only that it came somewhere between the two.
     mutable std::uint64_t birth_position = 0;  ///< No state of the log before this has it.
     mutable std::uint64_t seen_position = 0;   ///< Of the first state that is known to have it.
 
     [[nodiscard]] std::string_view read(std::string& room) const { return source->read(place, room); }
+    [[nodiscard]] std::uint32_t content_bytes() const noexcept {
+        return place.size_bytes - (is_sealed && place.size_bytes > seal_bytes ? std::uint32_t{seal_bytes} : 0);
+    }
+    [[nodiscard]] std::optional<std::uint64_t> content_checksum() const noexcept {
+        return is_sealed ? sealed_content_checksum : place.checksum;
+    }
+    /// Whether it has the other's content, if their checksums can tell.
+    [[nodiscard]] std::optional<bool> matches(const segment& other) const noexcept;
+    /// The same, reading both where they cannot. One that cannot be read matches none.
+    [[nodiscard]] bool has_content_of(const segment& other) const;
 };
 
 /// While there is one, the segment's space is not reused.

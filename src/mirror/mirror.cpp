@@ -36,7 +36,7 @@ segment_ref mirror::segment_of(allocation_id id) const {
 void mirror::follow_segment(allocation_id id) {
     segment_ref moved = segment_of(id);
     const segment_ref old = table_.segment_of(id);
-    if (!moved || !old || !moved->place.has_content_of(old->place)) refuse_commits(heap_.name());
+    if (!moved || !old || !moved->has_content_of(*old)) refuse_commits(heap_.name());
     table_.replace_segment(id, std::move(moved));
 }
 

@@ -27,9 +27,9 @@ public:
         table_.read(id, 0, slots_);
         return slots_;
     }
-    /// Of a segment. It leaves those bytes alone.
-    [[nodiscard]] const segment_place& place_of(allocation_id id) const noexcept {
-        return segment_in(table_[id].elements)->place;
+    /// It leaves those bytes alone.
+    [[nodiscard]] const segment& segment_of(allocation_id id) const noexcept {
+        return *segment_in(table_[id].elements);
     }
 
 private:
@@ -141,6 +141,7 @@ public:
         : types_(types),
           heap_(allocations),
           image_(state),
+          segments_(state.segments),
           old_(heap_, types, allocations.trusted()),
           fresh_(image_, types, state.trusted()) {}
 
@@ -191,9 +192,9 @@ private:
         if (old_.is_paired(both.in_heap) || fresh_.is_paired(both.in_image)) return;
         const bool is_text = shape_of(types_[owner].kind) == shape::tiered;
         if (is_text && !std::ranges::equal(heap_.bytes(both.in_heap), image_.bytes(both.in_image))) return;
-        if (owner == id_of(types_, inner_type::segment_pointer) &&
-            !heap_.place_of(both.in_heap).has_content_of(segment_place::decoded(image_.bytes(both.in_image).data()))) {
-            return;
+        if (owner == id_of(types_, inner_type::segment_pointer)) {
+            const segment_ref* named = segments_.find(both.in_image);
+            if (named == nullptr || !heap_.segment_of(both.in_heap).has_content_of(**named)) return;
         }
         old_.is_paired(both.in_heap) = fresh_.is_paired(both.in_image) = true;
         pairs_.push_back(both);
@@ -243,6 +244,7 @@ private:
     const schema& types_;
     const encoding_source heap_;
     const image_source image_;
+    const segment_table& segments_;
     digested old_, fresh_;
     std::vector<allocation_pair> pairs_;
     std::vector<std::pair<allocation_pair, type_id>> pending_;

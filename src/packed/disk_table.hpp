@@ -31,14 +31,14 @@ struct disk_leaf {
     bool is_single = false;   ///< Whether the segment is one large entry, whose key is the fence.
 
     [[nodiscard]] const segment_ref& segment() const noexcept { return segment_in(access::block_of(content)); }
-    [[nodiscard]] std::uint32_t segment_bytes() const noexcept { return segment() ? segment()->place.size_bytes : 0; }
+    [[nodiscard]] std::uint32_t segment_bytes() const noexcept { return segment() ? segment()->content_bytes() : 0; }
     [[nodiscard]] std::string_view change_bytes() const noexcept {
         return {reinterpret_cast<const char*>(changes.data()), changes.size()};
     }
     [[nodiscard]] std::string_view file_name() const noexcept { return segment() ? segment()->source->name() : ""; }
     /// Whether the two have the same segment, as far as its checksum tells.
     [[nodiscard]] bool has_segment_of(const disk_leaf& other) const noexcept {
-        return segment() && other.segment() ? segment()->place.has_content_of(other.segment()->place)
+        return segment() && other.segment() ? segment()->matches(*other.segment()).value_or(false)
                                             : segment() == other.segment();
     }
 };

@@ -83,12 +83,13 @@ packed_view read_packed(const block* segment, std::string& room) {
 }
 
 std::uint64_t checksum_of_segment(const block* segment) noexcept {
-    return segment == nullptr ? 0 : segment_in(segment)->place.checksum;
+    return segment == nullptr ? 0
+                              : segment_in(segment)->content_checksum().value_or(segment_in(segment)->place.checksum);
 }
 
 bool is_same_segment(const block* one, const block* other) {
     if (segment_in(one) == segment_in(other)) return true;
-    if (one == nullptr || other == nullptr || checksum_of_segment(one) != checksum_of_segment(other)) return false;
+    if (one == nullptr || other == nullptr || segment_in(one)->matches(*segment_in(other)) == false) return false;
     std::string room, other_room;
     return read_packed(one, room).bytes == read_packed(other, other_room).bytes;
 }

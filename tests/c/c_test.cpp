@@ -309,4 +309,30 @@ TEST(C, OpeningNamesWhatIsWrong) {
     EXPECT_EQ(tenure_check((folder / "damaged").c_str()), TENURE_CORRUPT);
 }
 
+TEST(c, encrypted_files_take_their_own_key_alone) {
+    const support::scratch folder;
+    const std::string path = folder / "f", bytes(32, 'k');
+    tenure_key *key = nullptr, *other = nullptr;
+    EXPECT_EQ(tenure_key_from_bytes(bytes.data(), 31, &key), TENURE_MISUSE);
+    EXPECT_EQ(tenure_key_from_passphrase("", &key), TENURE_MISUSE);
+    ASSERT_EQ(tenure_key_from_bytes(bytes.data(), bytes.size(), &key), TENURE_OK);
+    ASSERT_EQ(tenure_key_from_passphrase("sesame", &other), TENURE_OK);
+    tenure_options options = TENURE_OPTIONS_INIT;
+    options.initial_json = R"(["a marker that is long"])";
+    options.key = key;
+    tenure_file* file = nullptr;
+    ASSERT_EQ(tenure_open(path.c_str(), &options, &file), TENURE_OK);
+    EXPECT_EQ(tenure_change_key(file, other), TENURE_OK);
+    EXPECT_EQ(tenure_close(file), TENURE_OK);
+    EXPECT_EQ(support::read_file(path).find("marker"), std::string::npos);
+    EXPECT_EQ(tenure_open(path.c_str(), &options, &file), TENURE_WRONG_KEY);
+    EXPECT_EQ(tenure_open(path.c_str(), nullptr, &file), TENURE_WRONG_KEY);
+    EXPECT_EQ(tenure_check(path.c_str()), TENURE_OK);
+    EXPECT_EQ(tenure_check_with_key(path.c_str(), key), TENURE_WRONG_KEY);
+    EXPECT_EQ(tenure_rekey(path.c_str(), other, path.c_str(), nullptr), TENURE_OK);
+    tenure_free_key(key);
+    tenure_free_key(other);
+    EXPECT_EQ(json_at(open(path.c_str(), nullptr), ""), options.initial_json);
+}
+
 }  // namespace

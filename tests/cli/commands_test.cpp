@@ -241,7 +241,7 @@ TEST_F(commands, salvage_takes_lost_types_from_json_or_from_another_file) {
 
     EXPECT_TRUE(run({"salvage", "a", "b"}).refused("--schema"));
     EXPECT_TRUE(run({"salvage", "a", "other", "--schema", "other", "--force"}).refused("the same file"));
-    EXPECT_TRUE(run({"salvage", "a", "b", "--schema", "absent"}).refused("absent: cannot read"));
+    EXPECT_TRUE(run({"salvage", "a", "b", "--schema", "absent"}).refused("absent: cannot open"));
     for (const char* types : {"types.json", "other", "-"}) {
         ok({"salvage", "a", "b", "--force", "--schema", types}, read("types.json"));
         EXPECT_TRUE(ok({"dump", "b"}) == document) << types;

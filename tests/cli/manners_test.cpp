@@ -12,8 +12,9 @@ namespace {
 
 using manners = command_test;
 
-const std::vector<std::string> command_names = {"import", "dump", "watch", "set", "rm",      "patch",  "schema",
-                                                "stat",   "du",   "check", "gc",  "compact", "backup", "salvage"};
+const std::vector<std::string> command_names = {"import", "dump",    "watch",   "set",     "rm",   "patch",
+                                                "schema", "stat",    "du",      "check",   "gc",   "compact",
+                                                "backup", "salvage", "encrypt", "decrypt", "rekey"};
 
 TEST_F(manners, help_has_an_example_for_each_command) {
     const std::string overview = ok({"--help"});

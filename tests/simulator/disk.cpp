@@ -47,6 +47,8 @@ struct disk::inode {
         if (offset + bytes.size() > cache.size()) resize(offset + bytes.size());
         cache.replace(offset, bytes.size(), bytes);
         unsynced.push_back({offset, std::string(bytes)});
+        if (on_any_write)
+            on_any_write(std::string_view(cache).substr(offset - std::min<std::size_t>(offset, 16), bytes.size() + 32));
         for (mapping& mapped : mappings) cache.copy(mapped.bytes.data(), mapped.bytes.size(), mapped.offset);
     }
 
@@ -279,7 +281,20 @@ private:
     std::optional<std::multiset<std::uint64_t>::iterator> pin_;
 };
 
+namespace {
+std::set<disk*> all_disks;
+}
+
+void disk::show_mapped_stores() {
+    for (disk* one : all_disks) {
+        for (const auto& entry : one->inodes_) {
+            if (const auto node = entry.lock()) node->absorb_mapped_stores();
+        }
+    }
+}
+
 disk::disk(std::uint64_t seed) : random_(seed) {
+    all_disks.insert(this);
     setting.files = this;
     setting.background_turn = [this] {
         const memory::exposure own(false);
@@ -288,10 +303,10 @@ disk::disk(std::uint64_t seed) : random_(seed) {
     };
 }
 
-disk::~disk() = default;
+disk::~disk() { all_disks.erase(this); }
 
 tenure::options disk::options(tenure::durability level) const {
-    return {.durability = level, .environment = &setting, .wait_for_disk = is_waited_for};
+    return {.durability = level, .environment = &setting, .wait_for_disk = is_waited_for, .key = key ? &*key : nullptr};
 }
 
 std::shared_ptr<disk::inode> disk::make_inode() {
@@ -339,6 +354,7 @@ bool disk::begin(operation kind) {
 std::unique_ptr<disk> disk::after_power_cut() {
     absorb_mapped_stores();
     auto survivor = std::make_unique<disk>(random_());
+    survivor->key = key;
     for (const auto& [name, newest] : names_) {
         const inode* node = newest.get();
         if (random_() % 2 == 0) node = durable_names_.contains(name) ? durable_names_.at(name).get() : nullptr;
@@ -350,6 +366,7 @@ std::unique_ptr<disk> disk::after_power_cut() {
 std::unique_ptr<disk> disk::after_process_crash() {
     absorb_mapped_stores();
     auto survivor = std::make_unique<disk>(random_());
+    survivor->key = key;
     const auto copy_of = [&](const inode& original) {
         auto node = survivor->make_inode();
         node->cache = original.cache;

@@ -99,6 +99,13 @@ public:
     unsigned background_percent = 30;
     tenure::detail::environment setting = tenure::detail::environment::tiny();
 
+    /// For `options`. What a crash leaves has it too.
+    std::optional<tenure::key> key{};
+    /// Sees all that any disk is given, with a few bytes on either side.
+    static inline std::function<void(std::string_view)> on_any_write{};
+    /// Has it see the stores to every mapping so far.
+    static void show_mapped_stores();
+
     /// Called when a file finds the writer's lock taken, and has asked for it. Then it tries once more.
     std::function<void()> while_waiting{};
 

@@ -57,6 +57,10 @@ public:
         const memory::exposure library(true);
         file_.backup(target);
     }
+    void change_key(const tenure::key& next) override {
+        const memory::exposure library(true);
+        file_.change_key(next);
+    }
     void close() override {
         const memory::exposure library(true);
         file_.close();

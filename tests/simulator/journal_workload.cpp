@@ -27,6 +27,10 @@ public:
     void perform() override { file_.commit(); }
     void sync() override { exposed(&journal::sync); }
     void compact() override { exposed(&journal::compact); }
+    void change_key(const tenure::key& next) override {
+        const memory::exposure library(true);
+        file_->change_key(next);
+    }
     void close() override {
         const memory::exposure library(true);
         file_->close();

@@ -74,8 +74,9 @@ class sharing_trial {
     using root = typename World::root;
 
 public:
-    sharing_trial(std::uint64_t seed, sharing_tally& counts)
+    sharing_trial(std::uint64_t seed, sharing_tally& counts, const std::optional<tenure::key>& key)
         : random_(seed), counts_(counts), disk_(std::make_unique<disk>(random_())) {
+        disk_->key = key;
         // Followers convert an older file as they read it, until a writer upgrades it.
         if (one_in(2)) tenure::open<typename World::old_root>("f", disk_->options()).close();
         boot();
@@ -344,10 +345,10 @@ private:
 };
 
 template <class World>
-std::string run_in(std::uint64_t seed, sharing_tally& counts) {
+std::string run_in(std::uint64_t seed, sharing_tally& counts, const std::optional<tenure::key>& key) {
     int step = 0;
     try {
-        sharing_trial<World> running(seed, counts);
+        sharing_trial<World> running(seed, counts, key);
         for (; step < sharing_steps; ++step) running.step();
         running.settle();
     } catch (const std::exception& violation) {
@@ -358,9 +359,12 @@ std::string run_in(std::uint64_t seed, sharing_tally& counts) {
 
 }  // namespace
 
-std::string run_sharing_trial(std::uint64_t seed, sharing_tally& counts) { return run_in<park_world>(seed, counts); }
-std::string run_archive_sharing_trial(std::uint64_t seed, sharing_tally& counts) {
-    return run_in<archive_world>(seed, counts);
+std::string run_sharing_trial(std::uint64_t seed, sharing_tally& counts, const std::optional<tenure::key>& key) {
+    return run_in<park_world>(seed, counts, key);
+}
+std::string run_archive_sharing_trial(std::uint64_t seed, sharing_tally& counts,
+                                      const std::optional<tenure::key>& key) {
+    return run_in<archive_world>(seed, counts, key);
 }
 
 }  // namespace simulator

@@ -12,8 +12,9 @@ struct sharing_tally : tally {
 
 /// Runs writers that take turns, and followers, on one file through failures and crashes that follow from the seed.
 /// Returns the first violation, or an empty string.
-std::string run_sharing_trial(std::uint64_t seed, sharing_tally& counts);
+std::string run_sharing_trial(std::uint64_t seed, sharing_tally& counts, const std::optional<tenure::key>& key = {});
 /// The same with values that stay on disk.
-std::string run_archive_sharing_trial(std::uint64_t seed, sharing_tally& counts);
+std::string run_archive_sharing_trial(std::uint64_t seed, sharing_tally& counts,
+                                      const std::optional<tenure::key>& key = {});
 
 }  // namespace simulator

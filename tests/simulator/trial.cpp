@@ -1,6 +1,7 @@
 #include "simulator/trial.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <stdexcept>
 #include <vector>
@@ -30,6 +31,7 @@ public:
         disk_->set_contents("empty", {});
         nothing_ = work_.inspect("empty", disk_->options());
         disk_ = std::make_unique<disk>(random_());
+        allow_keys({0});
         if (work_.prepare) work_.prepare(file_name, disk_->options(), random_());
         history_ = {inspect(*disk_)};
         boot();
@@ -57,6 +59,7 @@ private:
         std::vector<description> allowed;  ///< Oldest first.
         std::size_t kept_count;            ///< A process crash leaves none before the last of these.
         std::set<std::string> allowed_backups;
+        std::vector<unsigned> keys;
     };
 
     bool one_in(std::uint64_t count) { return random_() % count == 0; }
@@ -180,9 +183,27 @@ private:
             attempt([&] { program_->compact(); });
         } else if (choice == 6) {
             back_up();
+        } else if (choice <= 8 && work_.key_of && !disk_->during_read) {
+            change_key();
         } else if (!in_doubt_) {
             commit();
         }
+    }
+
+    void allow_keys(std::vector<unsigned> numbers) {
+        keys_ = std::move(numbers);
+        if (work_.key_of) disk_->key = work_.key_of(keys_);
+    }
+
+    /// Until it returns, a crash may leave the old key or the new one. From then on, only the new.
+    void change_key() {
+        std::vector<unsigned> either = keys_;
+        either.insert(either.begin(), ++newest_key_);
+        allow_keys(either);
+        const tenure::key next = work_.key_of({newest_key_});
+        if (attempt([&] { program_->change_key(next); })) return;
+        ++counts_.key_changes;
+        allow_keys({newest_key_});
     }
 
     void back_up() {
@@ -225,11 +246,21 @@ private:
     void capture() {
         const bool power_cut = !one_in(5);
         crashes_.push_back({power_cut ? disk_->after_power_cut() : disk_->after_process_crash(), power_cut, history_,
-                            kept_count(), backups_});
+                            kept_count(), backups_, keys_});
     }
 
     description inspect(disk& holder) const {
         return holder.exists(file_name) ? work_.inspect(file_name, holder.options()) : nothing_;
+    }
+
+    /// It has the key of its own time.
+    std::string inspect_backup(disk& holder) const {
+        std::vector<unsigned> all(newest_key_ + 1);
+        std::iota(all.rbegin(), all.rend(), 0);
+        const auto key = work_.key_of ? std::optional(work_.key_of(all)) : std::nullopt;
+        tenure::options settings = holder.options();
+        settings.key = key ? &*key : nullptr;
+        return work_.inspect(backup_name, settings).values;
     }
 
     /// Leaves in `allowed` what a further power cut may show.
@@ -247,7 +278,7 @@ private:
         allowed.back().leaks = allowed.back().leaks || found.leaks;
 
         const bool backed_up = state.survivor->exists(backup_name);
-        const std::string backup = backed_up ? work_.inspect(backup_name, state.survivor->options()).values : no_backup;
+        const std::string backup = backed_up ? inspect_backup(*state.survivor) : no_backup;
         require(state.allowed_backups.contains(backup), "the backup is neither the old one nor the new");
         if (state.power_cut) state.allowed_backups = {backup};
     }
@@ -259,6 +290,7 @@ private:
         for (const std::uint64_t offset : tenure::detail::header_offsets) {
             if (bytes.size() < tenure::detail::first_extent_offset) return;
             disk damaged(0);
+            damaged.key = state.survivor->key;
             damaged.set_contents(file_name, std::string(bytes).replace(static_cast<std::size_t>(offset), 1, "?"));
             try {
                 tenure::detail::read_header(*damaged.open(file_name, tenure::detail::open_mode::read));
@@ -299,6 +331,7 @@ private:
             history_ = std::move(next.allowed);
             returned_count_ = history_.size();
             backups_ = std::move(next.allowed_backups);
+            keys_ = std::move(next.keys);
             boot();
         }
         crashes_.clear();
@@ -317,6 +350,8 @@ private:
     std::vector<description> history_;  ///< From the last synced state on, with one more that may be under way.
     std::size_t returned_count_ = 1;
     std::set<std::string> backups_{no_backup};
+    std::vector<unsigned> keys_;  ///< One of these opens the file.
+    unsigned newest_key_ = 0;
     std::vector<crash> crashes_;
 };
 

@@ -28,6 +28,7 @@ public:
     virtual void sync() = 0;
     virtual void compact() = 0;
     virtual void backup(const std::string& target) = 0;
+    virtual void change_key(const tenure::key& next) = 0;
     virtual void close() = 0;
 };
 
@@ -37,6 +38,8 @@ struct workload {
     std::function<std::unique_ptr<program>(const std::string& name, const tenure::options&)> open;
     /// Reads a file without writing, and throws if anything in it is unsound.
     std::function<description(const std::string& name, const tenure::options&)> inspect;
+    /// For encrypted files: a key that opens what any of those with these numbers does, and wraps as the first.
+    std::function<tenure::key(const std::vector<unsigned>& numbers)> key_of{};
 };
 
 /// Numbered allocations of bytes, straight on the journal.
@@ -56,6 +59,7 @@ struct tally {
     std::uint64_t evictions = 0;
     std::uint64_t torn_reads = 0;
     std::uint64_t commits = 0;
+    std::uint64_t key_changes = 0;
 
     [[nodiscard]] std::uint64_t crash_states() const noexcept { return power_cuts + process_crashes; }
 };

@@ -15,7 +15,7 @@ template <class Visit>
 state replay_records(const std::filesystem::path& path, Visit&& visit) {
     using namespace tenure::detail;
     const auto disk = posix_file_system().open(path, open_mode::read);
-    log_reader log(*disk, true);
+    log_reader log(*disk, true, nullptr);
     state now;
     for (frame found; log.next(found);) {
         record change;

@@ -26,6 +26,7 @@ enum class errc {
     not_found = 16,         ///< A JSON Pointer names no place.
     test_failed = 17,       ///< A `test` in a JSON patch did not hold.
     constraint = 18,        ///< Two entries of an `indexed_map` would have one key in a unique index.
+    wrong_key = 19,         ///< The file's key is another or was not given, or one was given for a file in the clear.
 };
 
 /// The enumerator's name, such as "disk_full".

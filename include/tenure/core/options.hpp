@@ -5,6 +5,8 @@
 
 namespace tenure {
 
+class key;
+
 namespace detail {
 struct environment;
 }
@@ -42,6 +44,8 @@ struct options {
     bool take_turns = false;
     /// If not, a writer that outruns the background sync lets the file grow, in place of waiting for space to reuse.
     bool wait_for_disk = true;
+    /// Opens an encrypted file, and encrypts a new one. It is read only during the call.
+    const tenure::key* key = nullptr;
 };
 
 }  // namespace tenure

@@ -58,6 +58,10 @@ public:
     void collect();
     /// Writes the committed state to a new file, which replaces `target` atomically. Safe from any thread.
     void backup(const std::filesystem::path& target);
+    /// From now on only `new_key` opens this encrypted file. If it throws `errc::io` or `errc::disk_full`, the old key
+    /// or the new one does. The data keeps its encryption, so this revokes nothing: `rekey` does. Refused in a
+    /// transaction.
+    void change_key(const key& new_key);
     /// Rolls back an open transaction, syncs and unlocks. The file is closed even if this throws; twice is harmless.
     void close();
 

@@ -62,6 +62,7 @@ public:
     /// As those of `file`. They know only what is saved.
     void sync();
     void compact();
+    void change_key(const key& new_key);
     void backup(const std::filesystem::path& target);
     /// The model stays, unsaved changes included.
     void close();

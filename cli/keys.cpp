@@ -1,0 +1,158 @@
+#include "keys.hpp"
+
+#include <fcntl.h>
+#include <sodium.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "input.hpp"
+#include "terminal.hpp"
+
+namespace cli {
+namespace {
+
+/// A secret on its way into a key. It is never copied, and is wiped at the end.
+class secret_text {
+public:
+    secret_text() = default;
+    secret_text(const secret_text&) = delete;
+    secret_text& operator=(const secret_text&) = delete;
+    ~secret_text() { sodium_memzero(bytes_.data(), bytes_.size()); }
+
+    [[nodiscard]] std::span<unsigned char> room() noexcept { return bytes_; }
+
+    std::string_view read(const std::string& path) {
+        const input_stream stream = open_input(path);
+        // A buffer would keep a copy.
+        std::setvbuf(stream.get(), nullptr, _IONBF, 0);
+        const std::size_t count = std::fread(bytes_.data(), 1, bytes_.size(), stream.get());
+        if (std::ferror(stream.get()) != 0) fail_to_read();
+        if (count == bytes_.size()) throw tenure::error(tenure::errc::limit, "", "no key or passphrase is 4 KiB long");
+        return first(count);
+    }
+
+    std::string_view ask(const std::string& prompt) {
+        char* const typed = getpass(prompt.c_str());
+        if (typed == nullptr) fail_to_read();
+        const std::size_t count = std::strlen(typed);
+        std::copy_n(typed, std::min(count, bytes_.size()), bytes_.begin());
+        sodium_memzero(typed, count);
+        return first(std::min(count, bytes_.size()));
+    }
+
+private:
+    [[nodiscard]] std::string_view first(std::size_t count) const {
+        return {reinterpret_cast<const char*>(bytes_.data()), count};
+    }
+
+    std::array<unsigned char, 4096> bytes_{};
+};
+
+[[noreturn]] void refuse_secret(const std::string& cause) { throw tenure::error(tenure::errc::malformed, "", cause); }
+
+std::string_view without_mark(std::string_view text) {
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        refuse_secret("the text is UTF-16; save it as UTF-8");
+    return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+tenure::key key_in(std::string_view contents) {
+    constexpr std::size_t size = tenure::key::size_bytes;
+    if (contents.size() == size) return tenure::key::from_bytes(std::as_bytes(std::span(contents)));
+    const std::string_view text = without_mark(contents);
+    secret_text decoded;
+    const std::span<unsigned char> bytes = decoded.room().first(size);
+    const char* const blanks = " \t\r\n";
+    std::size_t count = 0;
+    if ((sodium_hex2bin(bytes.data(), size, text.data(), text.size(), blanks, &count, nullptr) == 0 && count == size) ||
+        (sodium_base642bin(bytes.data(), size, text.data(), text.size(), blanks, &count, nullptr,
+                           sodium_base64_VARIANT_ORIGINAL) == 0 &&
+         count == size)) {
+        return tenure::key::from_bytes(std::as_bytes(bytes));
+    }
+    refuse_secret("a key is 32 bytes, or those in hexadecimal or base64, and this file of " +
+                  counted(contents.size(), "byte") + " is neither; for a passphrase there is --passphrase-file");
+}
+
+tenure::key passphrase_in(std::string_view contents) {
+    const std::string_view text = without_mark(contents);
+    // Were a key file taken for one, its first line might be only a few bytes.
+    const auto is_binary = [](unsigned char byte) {
+        return byte < ' ' && byte != '\t' && byte != '\r' && byte != '\n';
+    };
+    if (std::ranges::any_of(text, is_binary)) refuse_secret("this is not text; for a key there is --key-file");
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    if (line.empty()) refuse_secret("its first line, which is the passphrase, is empty");
+    return tenure::key::from_passphrase(line);
+}
+
+std::optional<tenure::key> key_named_by(const arguments& given, const std::string& prefix) {
+    const std::string for_key = "--" + prefix + "key-file", for_passphrase = "--" + prefix + "passphrase-file";
+    given.require_at_most_one({for_key, for_passphrase});
+    if (!given.has(for_key) && !given.has(for_passphrase)) return std::nullopt;
+    const std::string path = given[given.has(for_key) ? for_key : for_passphrase];
+    return about(input_name(path), [&] {
+        secret_text contents;
+        return (given.has(for_key) ? key_in : passphrase_in)(contents.read(path));
+    });
+}
+
+/// Without a terminal of its own, `getpass` would take standard input, which may hold the command's data.
+bool can_ask() {
+    const int terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (terminal >= 0) close(terminal);
+    return terminal >= 0 && isatty(STDERR_FILENO) == 1;
+}
+
+std::optional<tenure::key> key_of_arguments;
+std::map<std::string, tenure::key> keys_asked_for;  // By path.
+
+}  // namespace
+
+std::vector<parameter> key_options(const std::string& prefix) {
+    const std::string which = prefix.empty() ? "the" : "the new";
+    return {option("--" + prefix + "key-file", "PATH", "Has " + which + " key: 32 bytes, raw or as hex or base64"),
+            option("--" + prefix + "passphrase-file", "PATH", "Has " + which + " passphrase on its first line")};
+}
+
+void read_given_key(const arguments& given) { key_of_arguments = key_named_by(given, ""); }
+
+const tenure::key* given_key() { return key_of_arguments ? &*key_of_arguments : nullptr; }
+
+const tenure::key* key_for(const std::string& path, key_need need) {
+    if (given_key() != nullptr && need != key_need::if_encrypted) return given_key();
+    if (const auto asked = keys_asked_for.find(path); asked != keys_asked_for.end()) return &asked->second;
+    try {
+        if (!tenure::is_encrypted(path)) return nullptr;
+    } catch (const tenure::error&) {
+        // The command meets it again, and knows what to say.
+        return nullptr;
+    }
+    if (given_key() != nullptr) return given_key();
+    secret_text typed;
+    const bool is_optional = need == key_need::optional;
+    const std::string_view answer =
+        can_ask() ? typed.ask("Passphrase for " + printable(path) + (is_optional ? " (or none): " : ": ")) : "";
+    if (!answer.empty()) return &keys_asked_for.emplace(path, tenure::key::from_passphrase(answer)).first->second;
+    if (is_optional) return nullptr;
+    throw tenure::error(tenure::errc::wrong_key, path, "the file is encrypted; give --key-file or --passphrase-file");
+}
+
+tenure::key new_key(const arguments& given, const std::string& prefix) {
+    if (const std::optional<tenure::key> named = prefix.empty() ? key_of_arguments : key_named_by(given, prefix))
+        return *named;
+    if (!can_ask()) {
+        throw std::runtime_error("there is no terminal to ask on; give --" + prefix + "key-file or --" + prefix +
+                                 "passphrase-file");
+    }
+    secret_text first, second;
+    const std::string_view typed = first.ask("New passphrase: ");
+    if (typed.empty()) throw std::runtime_error("the passphrase is empty");
+    if (second.ask("The same again: ") != typed) throw std::runtime_error("the two passphrases differ");
+    return tenure::key::from_passphrase(typed);
+}
+
+}  // namespace cli

@@ -1,0 +1,29 @@
+#include "journal/without_key.hpp"
+
+#include <tenure/crypto.hpp>
+
+#include "io/environment.hpp"
+
+namespace tenure::detail {
+
+checksum_findings verify_checksums(const std::filesystem::path& path, const options& settings) {
+    const std::unique_ptr<disk_file> disk = environment::of(settings).files->open(path, open_mode::read);
+    log_reader log(*disk, true, nullptr);
+    by_segment_id<segment_place> named;
+    replay(log, nullptr, named);
+    std::vector<segment_place> places;
+    named.for_each([&](allocation_id /*id*/, const segment_place& place) { places.push_back(place); });
+    require_separate_extents(disk->name(), log.log(), places);
+
+    std::string room;
+    std::ranges::sort(places, {}, &segment_place::offset);
+    std::erase_if(places, [&](const segment_place& place) { return read_segment(*disk, place, room); });
+    return {std::move(places), log.log().discarded_bytes};
+}
+
+}  // namespace tenure::detail
+
+bool tenure::is_encrypted(const std::filesystem::path& path, const options& settings) {
+    const auto head = read_header(*detail::environment::of(settings).files->open(path, detail::open_mode::read));
+    return head && head->newest.is_encrypted;
+}
