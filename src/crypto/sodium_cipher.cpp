@@ -28,7 +28,9 @@ void sodium_cipher::take_nonce(std::byte* nonce) const noexcept {
     if (nonces_left_ == 0 || now > nonces_expire_) {
         nonces_left_ = now > nonces_expire_ ? 2 : nonces_.size() / nonce_bytes;
         nonces_expire_ = now + std::chrono::milliseconds(1);
-        randombytes_buf(nonces_.data(), nonces_left_ * nonce_bytes);
+        std::array<unsigned char, randombytes_SEEDBYTES> seed{};
+        randombytes_buf(seed.data(), seed.size());
+        randombytes_buf_deterministic(nonces_.data(), nonces_left_ * nonce_bytes, seed.data());
     }
     std::copy_n(&nonces_[--nonces_left_ * nonce_bytes], nonce_bytes, nonce);
 }

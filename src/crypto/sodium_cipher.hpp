@@ -30,7 +30,7 @@ private:
     secret keys_{3 * key::size_bytes};
 
     // Asking the system for each nonce would cost more than the rest of a small commit.
-    mutable std::array<std::byte, 64 * detail::nonce_bytes> nonces_{};
+    mutable std::array<std::byte, 256 * detail::nonce_bytes> nonces_{};
     mutable std::size_t nonces_left_ = 0;
     mutable std::chrono::steady_clock::time_point nonces_expire_{};
 };
