@@ -62,6 +62,9 @@ constexpr Figure compared_figures[] = {
     {"backup.worst", "backup, worst commit beside it"},
     {"backup.memory", "backup, peak memory", format_bytes},
     {"backup.live", "backup, live bytes", format_bytes},
+    {"replicate-disk.file", "a large `disk_map`, its file", format_bytes},
+    {"replicate-disk.ship", "the same, replicating it"},
+    {"replicate-disk.restore", "the same, restoring it"},
 };
 
 /// Those of `disk`, and of `disk-10x`.
@@ -172,6 +175,17 @@ constexpr Target targets[] = {
     {"encrypted field against LMDB in the clear", "encrypted-field", "field", "lmdb", times_faster, 1.5},
     {"encrypted load against one in the clear", "encrypted-load", "load", "tenure", times_at_most, 1.5},
     {"encrypted open against one in the clear", "encrypted-load.open", "load.open", "tenure", times_at_most, 1.5},
+    {"shipped for 400 updates", "replicate.updates", "", "", times_at_most, 100e3, format_bytes},
+    {"the same, each shipped by itself", "replicate.single-updates", "", "", times_at_most, 100e3, format_bytes},
+    {"shipped against committed, at full speed", "replicate.shipped", "replicate.committed", "tenure", times_at_most,
+     3.1, format_bytes},
+    {"the same at 100 commits a millisecond", "replicate.paced-shipped", "replicate.paced-committed", "tenure",
+     times_at_most, 3.1, format_bytes},
+    {"a commit beside a replicator against one alone", "replicate.beside", "replicate.alone", "tenure", times_faster,
+     0.9},
+    {"peak memory in replicating a large `disk_map`", "replicate-disk.ship-peak", "", "", times_at_most, 256e6,
+     format_bytes},
+    {"peak memory in restoring it", "replicate-disk.restore-peak", "", "", times_at_most, 256e6, format_bytes},
     {"field, 99.9th percentile", "field.p999", "", "", times_at_most, 200e-6},
     {"churn, 99.9th percentile", "churn.p999", "", "", times_at_most, 200e-6},
     {"compiling the README's program", "compile", "", "", times_at_most, 5},

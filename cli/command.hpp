@@ -84,6 +84,7 @@ struct command {
     std::vector<parameter> parameters;
     std::string example;
     status (*run)(const arguments&);
+    bool takes_key = true;
 };
 
 command import_command();
@@ -106,5 +107,9 @@ command salvage_command();
 command encrypt_command();
 command decrypt_command();
 command rekey_command();
+command replicate_command();
+command restore_command();
+command generations_command();
+command diff_command();
 
 }  // namespace cli

@@ -45,6 +45,10 @@ tenure::dynamic_file open_to_read(const std::string& path) {
     return load(path, {.read_only = true, .key = key_for(path)});
 }
 
+tenure::dynamic_file open_beside(const std::string& path) {
+    return load(path, {.read_only = true, .key = key_for(path, key_need::if_encrypted)});
+}
+
 void take_turn(const arguments& given, const std::function<void(tenure::dynamic_file&)>& work) {
     const std::string path = given["FILE"];
     const tenure::options settings{
@@ -67,8 +71,7 @@ void take_turn(const arguments& given, const std::function<void(tenure::dynamic_
 
 tenure::schema read_types(const std::string& path) {
     try {
-        if (path != "-" && !std::filesystem::is_fifo(path))
-            return load(path, {.read_only = true, .key = key_for(path, key_need::if_encrypted)}).schema();
+        if (path != "-" && !std::filesystem::is_fifo(path)) return open_beside(path).schema();
     } catch (const tenure::error& failure) {
         if (failure.code() != tenure::errc::not_a_tenure_file) throw;
     }

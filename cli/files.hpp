@@ -12,6 +12,8 @@ namespace cli {
 
 /// Never changes a byte, and works beside a writer.
 tenure::dynamic_file open_to_read(const std::string& path);
+/// The same for one of several files, so that a key which was given need not be for this one.
+tenure::dynamic_file open_beside(const std::string& path);
 /// Loads the command's FILE, and then has `work` take a turn at it, for which it waits as `--wait` says. It closes the
 /// file, and never creates one.
 void take_turn(const arguments& given, const std::function<void(tenure::dynamic_file&)>& work);

@@ -1,14 +1,13 @@
 #include "keys.hpp"
 
-#include <fcntl.h>
 #include <sodium.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "input.hpp"
+#include "prompt.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -26,6 +25,7 @@ public:
 
     std::string_view read(const std::string& path) {
         const input_stream stream = open_input(path);
+        if (isatty(fileno(stream.get())) == 1) return ask("Secret: ");
         // A buffer would keep a copy.
         std::setvbuf(stream.get(), nullptr, _IONBF, 0);
         const std::size_t count = std::fread(bytes_.data(), 1, bytes_.size(), stream.get());
@@ -34,14 +34,7 @@ public:
         return first(count);
     }
 
-    std::string_view ask(const std::string& prompt) {
-        char* const typed = getpass(prompt.c_str());
-        if (typed == nullptr) fail_to_read();
-        const std::size_t count = std::strlen(typed);
-        std::copy_n(typed, std::min(count, bytes_.size()), bytes_.begin());
-        sodium_memzero(typed, count);
-        return first(std::min(count, bytes_.size()));
-    }
+    std::string_view ask(const std::string& prompt) { return first(ask_secret(prompt, bytes_)); }
 
 private:
     [[nodiscard]] std::string_view first(std::size_t count) const {
@@ -61,7 +54,11 @@ std::string_view without_mark(std::string_view text) {
 
 tenure::key key_in(std::string_view contents) {
     constexpr std::size_t size = tenure::key::size_bytes;
-    if (contents.size() == size) return tenure::key::from_bytes(std::as_bytes(std::span(contents)));
+    const bool is_phrase =
+        std::ranges::all_of(contents,
+                            [](char byte) { return byte == '\n' || byte == '\r' || (byte >= ' ' && byte <= '~'); }) &&
+        contents.find_first_of(" \n") != std::string_view::npos;
+    if (contents.size() == size && !is_phrase) return tenure::key::from_bytes(std::as_bytes(std::span(contents)));
     const std::string_view text = without_mark(contents);
     secret_text decoded;
     const std::span<unsigned char> bytes = decoded.room().first(size);
@@ -73,11 +70,12 @@ tenure::key key_in(std::string_view contents) {
          count == size)) {
         return tenure::key::from_bytes(std::as_bytes(bytes));
     }
-    refuse_secret("a key is 32 bytes, or those in hexadecimal or base64, and this file of " +
-                  counted(contents.size(), "byte") + " is neither; for a passphrase there is --passphrase-file");
+    refuse_secret(
+        "a key is 32 random bytes, or those as 64 hexadecimal digits or in standard base64, and this file of " +
+        counted(contents.size(), "byte") + " is neither; for a passphrase there is --passphrase-file");
 }
 
-tenure::key passphrase_in(std::string_view contents) {
+std::string_view secret_line_in(std::string_view contents) {
     const std::string_view text = without_mark(contents);
     // Were a key file taken for one, its first line might be only a few bytes.
     const auto is_binary = [](unsigned char byte) {
@@ -85,26 +83,22 @@ tenure::key passphrase_in(std::string_view contents) {
     };
     if (std::ranges::any_of(text, is_binary)) refuse_secret("this is not text; for a key there is --key-file");
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    if (line.empty()) refuse_secret("its first line, which is the passphrase, is empty");
-    return tenure::key::from_passphrase(line);
+    if (line.empty()) refuse_secret("its first line, which is the secret, is empty");
+    return line;
 }
+
+tenure::key passphrase_in(std::string_view contents) { return tenure::key::from_passphrase(secret_line_in(contents)); }
 
 std::optional<tenure::key> key_named_by(const arguments& given, const std::string& prefix) {
     const std::string for_key = "--" + prefix + "key-file", for_passphrase = "--" + prefix + "passphrase-file";
     given.require_at_most_one({for_key, for_passphrase});
     if (!given.has(for_key) && !given.has(for_passphrase)) return std::nullopt;
     const std::string path = given[given.has(for_key) ? for_key : for_passphrase];
-    return about(input_name(path), [&] {
+    // Not by its path, which may be the secret itself, given by mistake.
+    return about(given.has(for_key) ? for_key : for_passphrase, [&] {
         secret_text contents;
         return (given.has(for_key) ? key_in : passphrase_in)(contents.read(path));
     });
-}
-
-/// Without a terminal of its own, `getpass` would take standard input, which may hold the command's data.
-bool can_ask() {
-    const int terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
-    if (terminal >= 0) close(terminal);
-    return terminal >= 0 && isatty(STDERR_FILENO) == 1;
 }
 
 std::optional<tenure::key> key_of_arguments;
@@ -118,7 +112,15 @@ std::vector<parameter> key_options(const std::string& prefix) {
             option("--" + prefix + "passphrase-file", "PATH", "Has " + which + " passphrase on its first line")};
 }
 
-void read_given_key(const arguments& given) { key_of_arguments = key_named_by(given, ""); }
+void read_given_key(const arguments& given) {
+    const auto is_standard_input = [](const auto& named) { return named.second.back() == "-"; };
+    for (const auto& named : given.given) {
+        if (named.first.ends_with("-file") && is_standard_input(named) &&
+            std::ranges::count_if(given.given, is_standard_input) > 1)
+            throw std::runtime_error(named.first + " and another argument cannot both come from standard input");
+    }
+    key_of_arguments = key_named_by(given, "");
+}
 
 const tenure::key* given_key() { return key_of_arguments ? &*key_of_arguments : nullptr; }
 
@@ -139,6 +141,13 @@ const tenure::key* key_for(const std::string& path, key_need need) {
     if (!answer.empty()) return &keys_asked_for.emplace(path, tenure::key::from_passphrase(answer)).first->second;
     if (is_optional) return nullptr;
     throw tenure::error(tenure::errc::wrong_key, path, "the file is encrypted; give --key-file or --passphrase-file");
+}
+
+std::string read_secret_line(const arguments& given, const std::string& name) {
+    return about(name, [&] {
+        secret_text contents;
+        return std::string(secret_line_in(contents.read(given[name])));
+    });
 }
 
 tenure::key new_key(const arguments& given, const std::string& prefix) {

@@ -25,6 +25,9 @@ enum class key_need {
 /// Null if it needs none.
 const tenure::key* key_for(const std::string& path, key_need need = key_need::required);
 
+/// The first line of the file that this option names, as for a passphrase.
+std::string read_secret_line(const arguments& given, const std::string& name);
+
 /// A key for a file to come, from the options with this prefix, or asked for twice.
 tenure::key new_key(const arguments& given, const std::string& prefix);
 

@@ -56,6 +56,15 @@ arguments collect(const CLI::App& subcommand, const command& definition) {
     return all;
 }
 
+/// The parser would repeat its value in the complaint.
+bool is_secret_option(const std::string& word, const command* chosen) {
+    const std::string name = word.substr(0, word.find('='));
+    if (chosen != nullptr && std::ranges::count(chosen->parameters, name, &parameter::name) != 0) return false;
+    constexpr std::string_view names[] = {"--key",      "--new-key", "--passphrase", "--new-passphrase",
+                                          "--password", "--secret",  "--secret-key", "--secret-access-key"};
+    return std::ranges::count(names, name) != 0;
+}
+
 status misuse(std::string_view cause, std::string_view command_prefix) {
     complain(cause);
     std::cerr << "Try: tenure " << command_prefix << "--help\n";
@@ -63,12 +72,15 @@ status misuse(std::string_view cause, std::string_view command_prefix) {
 }
 
 status run(int argc, char** argv) {
-    std::vector<command> commands = {import_command(),  dump_command(),    sql_command(),     load_command(),
-                                     watch_command(),   set_command(),     rm_command(),      patch_command(),
-                                     schema_command(),  stat_command(),    du_command(),      check_command(),
-                                     gc_command(),      compact_command(), backup_command(),  convert_command(),
-                                     salvage_command(), encrypt_command(), decrypt_command(), rekey_command()};
-    for (command& each : commands) std::ranges::move(key_options(), std::back_inserter(each.parameters));
+    std::vector<command> commands = {import_command(),    dump_command(),    sql_command(),         load_command(),
+                                     watch_command(),     set_command(),     rm_command(),          patch_command(),
+                                     schema_command(),    stat_command(),    du_command(),          check_command(),
+                                     gc_command(),        compact_command(), backup_command(),      convert_command(),
+                                     salvage_command(),   encrypt_command(), decrypt_command(),     rekey_command(),
+                                     replicate_command(), restore_command(), generations_command(), diff_command()};
+    for (command& each : commands) {
+        if (each.takes_key) std::ranges::move(key_options(), std::back_inserter(each.parameters));
+    }
 
     CLI::App app("Read, edit, check and repair a Tenure file without the program that wrote it.", "tenure");
     app.set_version_flag("--version", "tenure " TENURE_VERSION);
@@ -90,7 +102,11 @@ status run(int argc, char** argv) {
         words.insert(words.begin(), "--help");
     }
     const command* chosen = nullptr;
+    bool has_options = true;
     for (auto word = words.rbegin(); word != words.rend(); ++word) {
+        has_options = has_options && *word != "--";
+        if (has_options && is_secret_option(*word, chosen))
+            return misuse("no option takes a secret; there are --key-file and --passphrase-file", "");
         if (chosen != nullptr) {
             shield_value(*word, *chosen);
         } else if (!word->starts_with('-')) {

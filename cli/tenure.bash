@@ -5,7 +5,7 @@ _tenure() {
     local word=${COMP_WORDS[COMP_CWORD]} choices=
     if ((COMP_CWORD == 1)); then
         choices='import dump sql load watch set rm patch schema stat du check gc compact backup convert salvage'
-        choices+=' encrypt decrypt rekey'
+        choices+=' encrypt decrypt rekey replicate restore generations diff'
         [[ $word == -* ]] && choices='--help --version'
     elif [[ $word == -* ]]; then
         case ${COMP_WORDS[1]} in
@@ -24,8 +24,15 @@ _tenure() {
             gc) choices='--dry-run --wait --json' ;;
             salvage) choices='--schema --force --json' ;;
             stat | check) choices='--json' ;;
+            replicate) choices='--once --interval --keep --max-growth --afresh --quiet --json' ;;
+            restore) choices='--at --generation --follow --interval --force --quiet --json' ;;
+            generations) choices='--verify --json' ;;
         esac
-        choices+=' --key-file --passphrase-file --help'
+        case ${COMP_WORDS[1]} in
+            replicate | restore | generations) choices+=' --endpoint --region --access-key-id --secret-key-file' ;;
+        esac
+        [[ ${COMP_WORDS[1]} == replicate || ${COMP_WORDS[1]} == restore ]] || choices+=' --key-file --passphrase-file'
+        choices+=' --help'
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

@@ -3,6 +3,8 @@ include(CMakeDependentOption)
 # As a subproject, only the library is built unless the parent asks for more.
 option(TENURE_BUILD_JSON "Build tenure::json (needs simdjson)" ${PROJECT_IS_TOP_LEVEL})
 option(TENURE_BUILD_CRYPTO "Build tenure::crypto (needs libsodium; the command, C and Python imply it)" ${PROJECT_IS_TOP_LEVEL})
+option(TENURE_BUILD_REPLICATION "Build tenure::replication (needs libcurl, pugixml, libsodium and zstd; the command implies it)"
+       ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(TENURE_BUILD_SQL "Build the extension for SQLite (needs its headers)" ${PROJECT_IS_TOP_LEVEL}
                        TENURE_BUILD_JSON OFF)
 cmake_dependent_option(TENURE_BUILD_CLI "Build the tenure command (needs CLI11, SQLite and libcsv)" ${PROJECT_IS_TOP_LEVEL}

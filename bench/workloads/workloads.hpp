@@ -43,6 +43,9 @@ void turns(const Trial& trial);
 void follow(const Trial& trial);
 void backup(const Trial& trial);
 
+void replicate(const Trial& trial);
+void replicate_disk(const Trial& trial);
+
 /// Adds `count` new records in one transaction.
 void load_records(Engine& engine, std::uint32_t count);
 /// Reopens the store in a new process, and checks its digest.

@@ -8,20 +8,21 @@
 namespace cli {
 namespace {
 
-/// Whether `path` is an empty file or a Tenure file, be it damaged or of a later version.
-bool may_be_older_copy(const std::string& path) {
+/// Whether `path` is an empty file or a Tenure file, be it damaged or of a later version, and not an encrypted one in
+/// the place of a copy in the clear.
+bool may_be_older_copy(const std::string& path, bool of_encrypted) {
     if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return false;
     if (std::filesystem::is_empty(path)) return true;
     try {
-        static_cast<void>(tenure::is_encrypted(path));
+        return !tenure::is_encrypted(path) || of_encrypted;
     } catch (const tenure::error& failure) {
         return failure.code() == tenure::errc::corrupt || failure.code() == tenure::errc::newer_format;
     }
-    return true;
 }
 
 status run_backup(const arguments& given) {
-    require_target(given["TO"], {given["FILE"]}, given.has("--force") || may_be_older_copy(given["TO"]));
+    require_target(given["TO"], {given["FILE"]},
+                   given.has("--force") || may_be_older_copy(given["TO"], key_for(given["FILE"]) != nullptr));
     tenure::dynamic_file file = open_to_read(given["FILE"]);
     with_progress("Writing the copy", [&] { file.backup(given["TO"]); });
     return status::success;

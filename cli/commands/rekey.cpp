@@ -38,6 +38,8 @@ status run_decrypt(const arguments& given) {
 status run_rekey(const arguments& given) {
     require_convertible(given, true);
     const tenure::key* old = key_for(given["FILE"]);
+    // So that a wrong one is refused before the new one is asked for.
+    static_cast<void>(tenure::is_encrypted(given["FILE"], {.key = old}));
     const tenure::key next = new_key(given, "new-");
     return rewrite(given, old, &next);
 }

@@ -78,7 +78,7 @@ status print_differences(const std::vector<tenure::schema_difference>& differenc
 }
 
 status run_schema(const arguments& given) {
-    const tenure::schema types = open_to_read(given["FILE"]).schema();
+    const tenure::schema types = (given.has("--diff") ? open_beside : open_to_read)(given["FILE"]).schema();
     if (given.has("--diff")) {
         return print_differences(differences(types, read_types(given["--diff"])), given.has("--json"));
     }

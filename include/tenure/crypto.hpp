@@ -6,7 +6,8 @@
 
 namespace tenure {
 
-/// It reads only the header. Throws as `open` does for a file that is missing, of another kind or damaged there.
+/// It reads only the header. Throws as `open` does for a file that is missing, of another kind or damaged there,
+/// and if there is a `settings.key`, for one that it does not open.
 [[nodiscard]] bool is_encrypted(const std::filesystem::path& path, const options& settings = {});
 
 /// Writes the committed state of `source`, which `settings.key` opens, to a new file that `new_key` opens and that

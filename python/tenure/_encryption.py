@@ -62,7 +62,7 @@ class Key:
 def secret_of(key: Key) -> _native.Secret:
     """What the library takes for a key."""
     if not isinstance(key, Key):
-        raise WrongTypeError(f"a key comes from Key.from_bytes or Key.from_passphrase, and is no {type(key).__name__}")
+        raise WrongTypeError(f"expected a Key, from Key.from_bytes or Key.from_passphrase, found {type(key).__name__}")
     return key._secret
 
 

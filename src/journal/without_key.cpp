@@ -24,6 +24,10 @@ checksum_findings verify_checksums(const std::filesystem::path& path, const opti
 }  // namespace tenure::detail
 
 bool tenure::is_encrypted(const std::filesystem::path& path, const options& settings) {
-    const auto head = read_header(*detail::environment::of(settings).files->open(path, detail::open_mode::read));
+    using namespace detail;
+    const std::unique_ptr<disk_file> disk = environment::of(settings).files->open(path, open_mode::read);
+    std::optional<found_header> head = read_header(*disk);
+    if (head && settings.key != nullptr)
+        keyring(key_access::source_of(settings.key)).unlock(head->newest, disk->name());
     return head && head->newest.is_encrypted;
 }

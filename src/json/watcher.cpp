@@ -11,6 +11,13 @@ namespace {
 
 std::string index_step(std::size_t index) { return '/' + std::to_string(index); }
 
+bool has_ids(const schema& types) {
+    for (std::uint32_t id = 0; id < types.size(); ++id) {
+        if (types[type_id{id}].kind == kind::shared) return true;
+    }
+    return false;
+}
+
 /// Gathers the operations of one patch.
 class patch_writer {
 public:
@@ -33,6 +40,14 @@ public:
             }
             std::reverse(pending_.begin() + static_cast<std::ptrdiff_t>(first_child), pending_.end());
         }
+    }
+
+    /// Of two values of one type, in which nothing has an `$id`.
+    void diff(const std::string& path, const view& before, const view& after) {
+        if (before.kind() == kind::disk_map) return diff_entries(path, before, after);
+        if (before.kind() != kind::record) return diff(path, to_tree(before), to_tree(after));
+        for (std::size_t field = 0; field < before.size(); ++field)
+            diff(path + path_step(before.descriptor().members[field].name), before[field], after[field]);
     }
 
     value::array operations;
@@ -68,6 +83,23 @@ private:
             const auto old = before.find(member.first);
             old == before.end() ? add(path + step(), member.second)
                                 : compare_later(path, old->second, member.second, step);
+        }
+    }
+
+    void diff_entries(const std::string& path, const view& before, const view& after) {
+        auto [old, old_end] = before.items();
+        auto [now, now_end] = after.items();
+        while (old != old_end || now != now_end) {
+            const std::string old_key = old != old_end ? key_text(old->key) : "";
+            const std::string key = now != now_end ? key_text(now->key) : "";
+            if (old != old_end && now != now_end && old_key == key) {
+                diff(path + path_step(key), to_tree((*old++).value), to_tree((*now++).value));
+            } else if (old != old_end && !after.find(old->key)) {
+                remove(path + path_step(old_key));
+                ++old;
+            } else {
+                add(path + path_step(key), to_tree((*now++).value));
+            }
         }
     }
 
@@ -162,11 +194,19 @@ value diff(const value& before, const value& after) {
     return std::move(patch.operations);
 }
 
+value diff(const view& before, const view& after) {
+    using namespace detail::json;
+    // An `$id` depends on all that is dumped before it.
+    if (before.schema() != after.schema() || before.type() != after.type() || has_ids(before.schema()))
+        return diff(to_tree(before), to_tree(after));
+    patch_writer patch;
+    patch.diff("", before, after);
+    return std::move(patch.operations);
+}
+
 watcher::watcher(dynamic_file& file, std::string pointer)
     : file_(file), pointer_(std::move(pointer)), shown_(detail::json::to_tree(at(*file, pointer_))) {
-    for (std::uint32_t id = 0; id < file.schema().size(); ++id) {
-        has_ids_ = has_ids_ || file.schema()[type_id{id}].kind == kind::shared;
-    }
+    has_ids_ = detail::json::has_ids(file.schema());
 }
 
 value watcher::patch_for(const changes& commit) {

@@ -103,6 +103,12 @@ public:
     std::span<const std::byte> peek(std::uint64_t offset, std::size_t bytes);
     /// The size that the head at the cursor claims, as far as the file bears it out. Zero after the log's last frame.
     std::size_t claimed_bytes();
+    /// Has it find these bytes at this offset, whatever the file has there, until it reads anywhere else.
+    void take_as_read(std::uint64_t offset, std::span<const std::byte> bytes) {
+        buffer_.assign(bytes.begin(), bytes.end());
+        buffer_offset_ = offset;
+        buffered_bytes_ = bytes.size();
+    }
     /// Makes it see what a live writer has appended since.
     void drop_buffer() noexcept {
         buffered_bytes_ = 0;

@@ -162,7 +162,7 @@ std::optional<found_header> read_header(disk_file& disk) {
             found->copies_agree = copies[0].bytes == copies[1].bytes;
             return found;
         }
-        const bool is_one_header = file_bytes == header_bytes || file_bytes == encrypted_header_bytes;
+        const bool is_one_header = file_bytes >= header_bytes && file_bytes <= encrypted_header_bytes;
         if (is_one_header && copies[0].half_written()) return std::nullopt;
         if (attempt > 0 && copies == before) break;
     }
@@ -172,7 +172,7 @@ std::optional<found_header> read_header(disk_file& disk) {
 void write_header(disk_file& disk, std::size_t copy, const header& fields) {
     raw_header raw = encode(fields);
     if (fields.is_encrypted) {
-        std::ranges::copy(fields.cipher->sign(raw.before(mac_at)), &raw.bytes[mac_at]);
+        std::ranges::copy(fields.cipher ? fields.cipher->sign(raw.before(mac_at)) : fields.mac, &raw.bytes[mac_at]);
         store_little(&raw.bytes[last_checksum_at], xxh3(raw.before(last_checksum_at)));
     }
     disk.write(header_offsets[copy], std::span(raw.bytes).first(fields.size_bytes()));

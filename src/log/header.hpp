@@ -68,7 +68,7 @@ struct found_header {
 /// Nothing if the file is empty, or its creation was cut short.
 /// Throws `errc::not_a_tenure_file`, `errc::newer_format` or `errc::corrupt`.
 std::optional<found_header> read_header(disk_file& disk);
-/// An encrypted one needs its cipher.
+/// An encrypted one without its cipher keeps the MAC that it was read with.
 void write_header(disk_file& disk, std::size_t copy, const header& fields);
 /// Whether an encrypted header was written by one who had this cipher.
 [[nodiscard]] bool is_signed_by(const header& fields, const file_cipher& cipher) noexcept;

@@ -15,7 +15,8 @@ bool segment::has_content_of(const segment& other) const {
     try {
         std::string room, other_room;
         return read(room) == other.read(other_room);
-    } catch (const error&) {
+    } catch (const error& failure) {
+        if (failure.code() == errc::io) throw;
         return false;
     }
 }

@@ -62,7 +62,7 @@ struct segment {
     }
     /// Whether it has the other's content, if their checksums can tell.
     [[nodiscard]] std::optional<bool> matches(const segment& other) const noexcept;
-    /// The same, reading both where they cannot. One that cannot be read matches none.
+    /// The same, reading both where they cannot. One that is damaged or closed matches none.
     [[nodiscard]] bool has_content_of(const segment& other) const;
 };
 

@@ -295,7 +295,8 @@ bool mirror::replace(image state, bool keeps_ids) {
         const revision::outline result{bytes->count, bytes->count,
                                        role == block_role::sequence ? 0 : revision::nowhere};
         if (table_.type_of(both.in_image).part == disk_part::segment) {
-            follow_segment(both.in_image);
+            // Pairing has compared them.
+            table_.replace_segment(both.in_image, segment_of(both.in_image));
         } else if (role != block_role::text) {
             edited.push_back({both.in_image, {}, result, std::move(bytes)});
         }

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 
 #include "cli/process.hpp"
 
@@ -79,6 +80,8 @@ TEST_F(encryption, conversions_refuse_what_makes_no_sense_and_change_nothing) {
     EXPECT_TRUE(run({"encrypt", "a", "new", "--key-file", "key"}).refused("--force"));
     EXPECT_TRUE(read("a") == plain);
     keyed({"encrypt", "a", "b"});
+    EXPECT_TRUE(run({"backup", "a", "b"}).refused("--force"));
+    EXPECT_EQ(keyed({"schema", "a", "--diff", "b"}), "The types are the same.");
     EXPECT_TRUE(run({"encrypt", "b", "--key-file", "key"}).refused("tenure rekey"));
     EXPECT_TRUE(run({"decrypt", "b", "--key-file", "new"}).refused("b: the key is wrong"));
     keyed({"rekey", "b", "--new-key-file", "new"});
@@ -95,13 +98,19 @@ TEST_F(encryption, a_key_is_read_however_it_was_saved_and_is_never_shown) {
     const std::string base64 = "a2tra2tra2tra2tra2tra2tra2tra2tra2tra2tra2s=";
     for (const std::string& text : {hex, hex + "\n", "\xEF\xBB\xBF" + hex + " \r\n", base64, base64 + "\r\n"})
         EXPECT_EQ(ok({"dump", "a", "--key-file", "-"}, text), document);
-    for (const std::string& text : {hex.substr(2), hex + "6b", std::string(33, 'k'), std::string()}) {
+    for (const std::string& text :
+         {hex.substr(2), hex + "6b", std::string(33, 'k'), std::string(31, 'k') + '\n', std::string()}) {
         const outcome result = run({"dump", "a", "--key-file", "-"}, {.input = text});
-        EXPECT_TRUE(result.refused("standard input: a key is 32 bytes"));
+        EXPECT_TRUE(result.refused("--key-file: a key is 32 random bytes"));
         EXPECT_FALSE(contains(result.err, "6b") || contains(result.err, "kk"));
     }
     EXPECT_TRUE(run({"dump", "a", "--key-file", "/dev/zero"}).refused("no key or passphrase is 4 KiB long"));
-    EXPECT_TRUE(run({"dump", "a", "--key-file", "missing"}).refused("missing: cannot read"));
+    for (const char* option :
+         {"--key-file=hunter2", "--passphrase-file=hunter2", "--passphrase=hunter2", "--key=hunter2"}) {
+        const outcome result = run({"dump", "a", option});
+        EXPECT_TRUE(result.refused("-file") && !contains(result.err, "hunter2")) << result.err;
+    }
+    EXPECT_TRUE(run({"patch", "a", "-", "--key-file", "-"}).refused("cannot both come from standard input"));
     EXPECT_TRUE(run({"dump", "a", "--key-file", "key", "--passphrase-file", "key"}).refused("exclude each other"));
     EXPECT_TRUE(run({"dump", "a", "--passphrase-file", "-"}, {.input = "\nx"}).refused("is empty"));
     EXPECT_TRUE(run({"dump", "a", "--passphrase-file", "-"}, {.input = "x\n\x01"}).refused("this is not text"));
@@ -109,6 +118,7 @@ TEST_F(encryption, a_key_is_read_however_it_was_saved_and_is_never_shown) {
 
 TEST_F(encryption, a_terminal_is_asked_without_an_echo) {
     EXPECT_TRUE(contains(answering({"encrypt", "a"}, {"one", "two"}).out, "the two passphrases differ"));
+    EXPECT_EQ(answering({"encrypt", "a"}, {"\x03"}).status, 128 + SIGINT);
     const outcome made = answering({"encrypt", "a"}, {"open sesame", "open sesame"});
     EXPECT_EQ(made.status, 0) << made.out;
     const outcome shown = answering({"dump", "a"}, {"open sesame"});

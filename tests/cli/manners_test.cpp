@@ -12,9 +12,9 @@ namespace {
 
 using manners = command_test;
 
-const std::vector<std::string> command_names = {"import", "dump",    "watch",   "set",     "rm",   "patch",
-                                                "schema", "stat",    "du",      "check",   "gc",   "compact",
-                                                "backup", "salvage", "encrypt", "decrypt", "rekey"};
+const std::vector<std::string> command_names = {
+    "import",  "dump",   "watch",   "set",     "rm",      "patch", "schema",    "stat",    "du",          "check", "gc",
+    "compact", "backup", "salvage", "encrypt", "decrypt", "rekey", "replicate", "restore", "generations", "diff"};
 
 TEST_F(manners, help_has_an_example_for_each_command) {
     const std::string overview = ok({"--help"});
@@ -34,7 +34,7 @@ TEST_F(manners, the_manual_pages_and_the_completion_know_every_option) {
     std::string manual = support::read_file(source / "cli/tenure.1");
     std::erase(manual, '\\');
     for (const std::string& name : command_names) {
-        EXPECT_TRUE(contains(reference, "tenure " + name + " FILE")) << name;
+        EXPECT_TRUE(contains(reference, "| `tenure " + name + ' ')) << name;
         EXPECT_TRUE(contains(manual, ".SS " + name + ' ')) << name;
         const std::string offered =
             spawn({"bash", "-c",

@@ -79,6 +79,15 @@ TEST_F(encrypted_file, opens_with_its_own_key_alone) {
     EXPECT_THROW(static_cast<void>(tenure::key::from_passphrase("")), std::invalid_argument);
 }
 
+TEST_F(encrypted_file, one_whose_creation_was_cut_short_is_empty_and_one_that_was_cut_is_not) {
+    for (const std::size_t size : {96, 248}) {
+        write_file(path, std::string(size, '\0'));
+        EXPECT_EQ(refusal(path, &key), "none");
+        write_file(path, read_file(path).substr(0, size - 1));
+        EXPECT_NE(refusal(path, &key).find("damaged or cut off"), std::string::npos);
+    }
+}
+
 TEST_F(encrypted_file, a_passphrase_opens_a_file_of_another_effort) {
     key = tenure::key::from_passphrase("one", tenure::key::effort::interactive);
     tenure::open<Mail>(path, {.key = &key}).close();

@@ -8,6 +8,9 @@ namespace tenure::json {
 
 /// A JSON Patch that turns `before` into `after`. The order of an object's keys does not count.
 [[nodiscard]] value diff(const value& before, const value& after);
+/// The same between what two stored values dump as. It reads a `disk_map` an entry at a time, if the two have the same
+/// types and no `shared`.
+[[nodiscard]] value diff(const view& before, const view& after);
 
 /// Tells the changes of one part of a file as JSON Patches, which apply in order to a dump of that part.
 class watcher {

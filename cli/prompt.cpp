@@ -1,0 +1,52 @@
+#include "prompt.hpp"
+
+#include <fcntl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "input.hpp"
+
+namespace cli {
+namespace {
+
+int own_terminal() {
+    static const int opened = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
+    return opened;
+}
+
+termios echoing_terminal;
+
+extern "C" void end_with_echo(int signal) {
+    tcsetattr(own_terminal(), TCSANOW, &echoing_terminal);
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+}
+
+}  // namespace
+
+bool can_ask() { return own_terminal() >= 0 && isatty(STDERR_FILENO) == 1; }
+
+// `getpass` would take Ctrl-C for a part of the passphrase.
+std::size_t ask_secret(const std::string& prompt, std::span<unsigned char> room) {
+    const int terminal = own_terminal();
+    if (tcgetattr(terminal, &echoing_terminal) != 0) fail_to_read();
+    std::array<std::pair<int, void (*)(int)>, 4> handlers{{{SIGINT, {}}, {SIGQUIT, {}}, {SIGTERM, {}}, {SIGHUP, {}}}};
+    for (auto& [signal, before] : handlers) before = std::signal(signal, end_with_echo);
+    termios silent = echoing_terminal;
+    silent.c_lflag = (silent.c_lflag & ~tcflag_t{ECHO}) | ECHONL | ICANON;
+    const bool is_ready =
+        tcsetattr(terminal, TCSAFLUSH, &silent) == 0 && write(terminal, prompt.data(), prompt.size()) >= 0;
+    const ssize_t count = is_ready ? read(terminal, room.data(), room.size()) : -1;
+    const int failure = errno;
+    tcsetattr(terminal, TCSANOW, &echoing_terminal);
+    for (const auto& [signal, before] : handlers) std::signal(signal, before);
+    errno = failure;
+    if (count < 0) fail_to_read();
+    const auto size = static_cast<std::size_t>(count);
+    return size != 0 && room[size - 1] == '\n' ? size - 1 : size;
+}
+
+}  // namespace cli
