@@ -26,6 +26,8 @@ struct replicator_options {
     std::uint64_t max_growth_bytes = 256 << 20;
     /// Whether to begin with a new generation that relies on nothing in the store.
     bool starts_afresh = false;
+    /// While it ships, how often it looks whether another has begun a newer generation.
+    std::chrono::milliseconds check_interval = std::chrono::minutes(1);
     /// Is told, as a line for a log, why a generation begins and whatever else a person should know.
     std::function<void(const std::string&)> on_notice{};
 };

@@ -30,6 +30,14 @@ catalog::catalog(store& listed, const std::string& after) : store_(listed) {
     }
 }
 
+std::unique_ptr<catalog> list_from(store& listed, const std::optional<dated_id>& generation) {
+    if (generation) {
+        auto some = std::make_unique<catalog>(listed, chunk_folder + generation->text());
+        if (some->has_later_than({})) return some;
+    }
+    return std::make_unique<catalog>(listed);
+}
+
 std::map<dated_id, std::uint64_t> list_packs(store& listed) {
     std::map<dated_id, std::uint64_t> packs;
     listed.list(pack_folder, "", [&](const listed_object& object) {
@@ -151,8 +159,8 @@ std::optional<chunk_ref> catalog::find(time_point at) {
     for (auto one = generations_.rbegin(); one != generations_.rend(); ++one) {
         if (!found) {
             found = find(*one, at);
-        } else if (one->last_modified >= found->generation->first_modified) {
-            // Another replicator went on with it, or may have.
+        } else if (&*one + 1 == found->generation || one->last_modified >= found->generation->first_modified) {
+            // Another replicator may have gone on with it. In a copy of the store, the times tell little.
             try {
                 const std::optional<chunk_ref> rival = find(*one, at);
                 if (rival && state(*rival).time > state(*found).time) found = rival;
@@ -162,6 +170,19 @@ std::optional<chunk_ref> catalog::find(time_point at) {
         }
     }
     return found;
+}
+
+std::optional<chunk_ref> catalog::find_in_newest() {
+    for (auto one = generations_.rbegin(); one != generations_.rend(); ++one) {
+        if (const std::optional<chunk_ref> found = find(*one, time_point::max())) return found;
+    }
+    return std::nullopt;
+}
+
+bool catalog::has_later_than(const dated_id& generation) {
+    return std::any_of(generations_.rbegin(), generations_.rend(), [&](const generation_listing& one) {
+        return one.id > generation && last_state_before({&one, one.chunks.size()});
+    });
 }
 
 std::optional<chunk_ref> catalog::first_state_within(chunk_ref first) {

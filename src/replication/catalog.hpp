@@ -65,6 +65,11 @@ public:
     /// The last state by that time, in one generation or in any. Throws if damage may hide a later one.
     [[nodiscard]] std::optional<chunk_ref> find(const generation_listing& in, time_point at);
     [[nodiscard]] std::optional<chunk_ref> find(time_point at = time_point::max());
+    /// The last state of the newest generation that has any, although another replicator may have added to an older
+    /// one.
+    [[nodiscard]] std::optional<chunk_ref> find_in_newest();
+    /// Whether a generation after this one has a state.
+    [[nodiscard]] bool has_later_than(const dated_id& generation);
     /// The last state whose head can be read, before `end` and not before the chunk `first`.
     [[nodiscard]] std::optional<chunk_ref> last_state_before(chunk_ref end, std::size_t first = 0);
     /// The first state that needs no chunk before this one.
@@ -86,6 +91,9 @@ private:
     std::vector<generation_listing> generations_;
     std::map<std::string, std::string> starts_;  ///< The first bytes of objects that were read lately.
 };
+
+/// Of this generation and those after it. Without one, or if they have no state, of all.
+[[nodiscard]] std::unique_ptr<catalog> list_from(store& listed, const std::optional<dated_id>& generation);
 
 /// The packs of a store, with their sizes.
 [[nodiscard]] std::map<dated_id, std::uint64_t> list_packs(store& listed);

@@ -1,5 +1,6 @@
 // A store whose objects are files.
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -64,14 +65,16 @@ public:
         for (fs::directory_iterator next(root_ / folder, failure), end; !failure && next != end;
              next.increment(failure)) {
             const std::string name = folder + next->path().filename().string();
-            // One that is deleted meanwhile is left out.
-            std::error_code gone;
-            if (next->is_directory(gone)) {
-                if (name + '/' > after || after.starts_with(name + '/')) list(name + '/', after, visit);
+            if (name + '/' <= after && !after.starts_with(name + '/')) continue;
+            struct stat found {};
+            if (::stat(next->path().c_str(), &found) != 0) {
+                // Leaving it out for any other cause would pass an older state off as the newest.
+                if (errno != ENOENT) fail("examine", next->path(), errno);
+            } else if (S_ISDIR(found.st_mode)) {
+                list(name + '/', after, visit);
             } else if (name > after) {
-                const std::uintmax_t size = next->file_size(gone);
-                const auto modified = std::chrono::file_clock::to_sys(next->last_write_time(gone));
-                if (!gone) visit({name, size, std::chrono::floor<std::chrono::milliseconds>(modified)});
+                visit({name, static_cast<std::uint64_t>(found.st_size),
+                       time_point(std::chrono::seconds(found.st_mtime))});
             }
         }
         if (failure && failure != std::errc::no_such_file_or_directory) fail("list", root_ / folder, failure.value());

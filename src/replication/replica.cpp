@@ -30,9 +30,7 @@ private:
     /// False if the newest state cannot be reached in place.
     bool follow(live_file& file, std::optional<state>& reached) {
         catalog listed(store_, chunk_name(generation_, last_));
-        for (const generation_listing& one : listed.generations()) {
-            if (one.id != generation_ && listed.last_state_before({&one, one.chunks.size()})) return false;
-        }
+        if (listed.has_later_than(generation_)) return false;
         if (listed.generations().empty() || listed.generations().front().id != generation_) return true;
         for (chunk_ref first{&listed.generations().front(), 0}, next = first;; ++next.index) {
             if (next.id().number != last_.number + 1 + next.index - first.index) return false;
@@ -50,12 +48,9 @@ private:
 
     std::optional<state> start_anew() {
         is_usable_ = false;
-        catalog listed(store_);
-        // The newest generation, although another replicator may have added to an older one since. Only it and those
-        // after it are listed from now on.
-        std::optional<chunk_ref> newest;
-        for (auto one = listed.generations().rbegin(); !newest && one != listed.generations().rend(); ++one)
-            newest = listed.find(*one, time_point::max());
+        const std::unique_ptr<catalog> listing = list_from(store_, file_ ? std::optional(generation_) : std::nullopt);
+        catalog& listed = *listing;
+        const std::optional<chunk_ref> newest = listed.find_in_newest();
         if (!newest) throw error(errc::not_found, store_.name(), "it has no state to restore");
 
         std::unique_ptr<disk_file> donor;
@@ -87,6 +82,19 @@ private:
         }
     }
 
+    /// Whether the file has the start of a chunk, as after a crash in taking it. Another writer begins with its own
+    /// salt.
+    static bool begins_as(disk_file& disk, catalog& listed, chunk_ref chunk) {
+        bool is_same = false;
+        listed.for_each_run(chunk, [&](const frame_run& run) {
+            if (run.position != chunk.id().position) return;
+            std::vector<std::byte> found(std::min(run.bytes.size(), salt_frame_bytes));
+            disk.read(run.offset, found);
+            is_same = std::ranges::equal(found, run.bytes.first(found.size()));
+        });
+        return is_same;
+    }
+
     /// Throws unless the file has nothing that the store lacks.
     static void require_copy(disk_file& disk, catalog& listed) {
         log_reader log(disk, true, nullptr);
@@ -95,11 +103,10 @@ private:
         const log_cursor synced = log.log().synced, end = log.log().end;
         if (end.position == 0) return;
         for (const generation_listing& one : listed.generations()) {
-            // What follows the synced position is then the part of that chunk which a crash left.
-            const auto goes_on = [&](const generation_listing::chunk& chunk) {
-                return chunk.id.position == synced.position && chunk.id.checksum == synced.checksum;
-            };
-            if (std::ranges::any_of(one.chunks, goes_on)) return;
+            for (chunk_ref next{&one, 0}; next.index < one.chunks.size(); ++next.index) {
+                if (next.id().position != synced.position || next.id().checksum != synced.checksum) continue;
+                if (end.position == synced.position || begins_as(disk, listed, next)) return;
+            }
             const std::optional<chunk_ref> last = listed.last_state_before({&one, one.chunks.size()});
             if (last && listed.head(*last).end.position == end.position &&
                 listed.head(*last).end.checksum == end.checksum)

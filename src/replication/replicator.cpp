@@ -121,7 +121,8 @@ private:
     }
 
     [[nodiscard]] std::uint64_t most_file_bytes(const source_file& file) const {
-        const std::uint64_t live = file.known ? file.known->log_bytes() + file.known->segment_bytes() : 0;
+        const std::uint64_t live =
+            file.known ? file.known->log_bytes() + file.known->segment_bytes() : file.disk->size();
         return 2 * live + std::min(settings_.max_growth_bytes, max_position);
     }
 
@@ -148,14 +149,19 @@ private:
             return std::nullopt;
         }
         // Without this, chunks could be added to a generation that someone has deleted.
-        if (shelf_ && (std::exchange(was_idle_, false) || steady::now() > next_check_)) {
-            next_check_ = steady::now() + 1min;
-            if (!shelf_->is_still_there()) shelf_.reset();
+        if (shelf_ && std::exchange(was_idle_, false) && !shelf_->is_still_there()) shelf_.reset();
+        // Replicas go on with the newest generation, so this must too.
+        if (shelf_ && steady::now() > next_check_) {
+            next_check_ = steady::now() + settings_.check_interval;
+            if (!shelf_->is_still_there() || shelf_->is_superseded()) shelf_.reset();
         }
         if (!shelf_) {
             file.known.reset();
-            shelf_.emplace(store_, settings_.starts_afresh);
-            next_check_ = steady::now() + 1min;
+            // The new shelf may take up some of them.
+            unneeded_.clear();
+            shelf_.emplace(store_, settings_.starts_afresh,
+                           shipped ? dated_id::parse(shipped->generation) : std::nullopt);
+            next_check_ = steady::now() + settings_.check_interval;
             may_have_garbage_ = true;
         }
 
@@ -208,14 +214,16 @@ private:
             to.begin_generation(fields.start);
         }
 
-        const bool is_outlined = file.known.value().end().position == fields.synced_position;
+        const bool is_outlined = is_surveyed || !reason.empty();
+        // First, so that a segment that fails leaves no chunks behind, and the next attempt has the others.
+        if (is_outlined) ship_segments(file, to, file.known.value().segments());
         frame_reader frames = reason.empty() ? frame_reader(*file.disk, fields, to.end().value())
                                              : frame_reader(*file.disk, fields, fields.start);
         ship_frames(frames, is_outlined ? nullptr : &file.known.value(), to, fields);
         outline::changes changed = file.known.value().take_changes();
         file.known.value().move_to(fields);
         if (!is_same_place(frames.cursor(), file.known.value().end())) throw chain_broken();
-        if (is_surveyed || !reason.empty()) changed.named = file.known.value().segments();
+        if (is_outlined) changed.named = file.known.value().segments();
         for (const segment_place& place : changed.departed) to.packs().forget(place);
         ship_segments(file, to, changed.named);
         return to.finish(runs_, file.known.value(), changed.named);

@@ -4,20 +4,23 @@
 
 namespace tenure::replication {
 
-shelf::shelf(store& to, bool afresh) : store_(to) {
-    catalog listed(to);
+shelf::shelf(store& to, bool afresh, const std::optional<dated_id>& known) : store_(to) {
+    const std::unique_ptr<catalog> listing = list_from(to, known);
+    catalog& listed = *listing;
     std::vector<dated_id> usable;
     time_point newest_time{};
     if (!listed.generations().empty()) time_ = listed.generations().back().id.time;
     try {
-        if (const std::optional<chunk_ref> newest = listed.find()) {
+        if (const std::optional<chunk_ref> newest = listed.find_in_newest()) {
             newest_time = listed.state(*newest).time;
-            time_ = std::max(time_, newest_time);
+            time_ = std::max(time_, listed.state(listed.find().value()).time);
             usable = listed.packs_needed(*newest);
             if (!afresh) go_on_from(listed, *newest);
         }
     } catch (const store_damage& damage) {
+        // Then nothing says which packs are sound, or are about to be deleted.
         hindrance_ = damage.what();
+        return;
     }
     if (afresh) {
         hindrance_ = "one was asked for";
@@ -65,6 +68,10 @@ std::size_t shelf::chunks_needed(const detail::header& fields) {
 
 bool shelf::is_still_there() const {
     return chunks_.empty() || store_.read(chunk_name(generation_, chunks_.back()), 1).has_value();
+}
+
+bool shelf::is_superseded() const {
+    return !chunks_.empty() && catalog(store_, chunk_name(generation_, chunks_.back())).has_later_than(generation_);
 }
 
 void shelf::begin(time_point seen, std::filesystem::perms permissions) {

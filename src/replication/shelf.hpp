@@ -16,7 +16,8 @@ struct name_taken : std::exception {};
 class shelf {
 public:
     /// Finds the newest state. `afresh`, it takes nothing from the store but the time of that.
-    shelf(store& to, bool afresh);
+    /// It need look no further back than a generation that is `known`.
+    shelf(store& to, bool afresh, const std::optional<dated_id>& known);
 
     /// Where the generation's last chunk ends. Nothing without a generation that can go on, and then `hindrance` is
     /// why.
@@ -31,6 +32,8 @@ public:
     [[nodiscard]] std::size_t chunks_needed(const detail::header& fields);
     /// Whether the store still has the last chunk.
     [[nodiscard]] bool is_still_there() const;
+    /// Whether it has a state in a newer generation.
+    [[nodiscard]] bool is_superseded() const;
     [[nodiscard]] pack_index& packs() noexcept { return packs_; }
 
     /// Begins a shipment of what was seen at about this time.

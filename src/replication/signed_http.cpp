@@ -41,11 +41,17 @@ struct transfer {
     }
 };
 
-std::string sha256_of(std::string_view bytes) {
+/// The first is for the signature. A bucket that locks its objects takes none without the others.
+void add_hashes(const http_request& request, std::vector<std::string>& headers) {
     std::array<unsigned char, crypto_hash_sha256_BYTES> hash{};
-    crypto_hash_sha256(hash.data(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    std::array<char, 2 * crypto_hash_sha256_BYTES + 1> hex{};
-    return sodium_bin2hex(hex.data(), hex.size(), hash.data(), hash.size());
+    crypto_hash_sha256(hash.data(), reinterpret_cast<const unsigned char*>(request.body.data()), request.body.size());
+    std::array<char, 2 * crypto_hash_sha256_BYTES + 1> text{};
+    headers.push_back(std::string("x-amz-content-sha256: ") +
+                      sodium_bin2hex(text.data(), text.size(), hash.data(), hash.size()));
+    if (request.method != http_request::verb::put) return;
+    sodium_bin2base64(text.data(), text.size(), hash.data(), hash.size(), sodium_base64_VARIANT_ORIGINAL);
+    headers.push_back(std::string("x-amz-checksum-sha256: ") + text.data());
+    headers.emplace_back("x-amz-sdk-checksum-algorithm: SHA256");
 }
 
 CURL* new_handle() {
@@ -68,7 +74,7 @@ signed_http::signed_http(const s3_options& settings) : settings_(settings), hand
 
 http_reply signed_http::send(const http_request& request) {
     std::vector<std::string> lines = request.headers;
-    lines.push_back("x-amz-content-sha256: " + sha256_of(request.body));
+    add_hashes(request, lines);
     if (!settings_.session_token.empty()) lines.push_back("x-amz-security-token: " + settings_.session_token);
     std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, curl_slist_free_all);
     for (const std::string& line : lines) {

@@ -93,8 +93,12 @@ TEST_F(live_replica, goes_on_after_a_restart_but_replaces_no_file_that_has_more)
     copier = replication::replica(store, copy);
     EXPECT_TRUE(copier.catch_up());
     copier = replication::replica(store, copy);
+    const std::string headers = support::read_file(copy).substr(0, 8192);
     tenure::open<Mail>(copy).edit().unread().set(-1);
     paper(2);
+    EXPECT_EQ(failure_of([&] { copier.catch_up(); }), errc::constraint);
+    // As if that writer had been killed before it synced.
+    support::write_file(copy, support::read_file(copy).replace(0, 8192, headers));
     EXPECT_EQ(failure_of([&] { copier.catch_up(); }), errc::constraint);
     EXPECT_EQ(tenure::open<Mail>(copy)->unread, -1);
     EXPECT_TRUE(replication::replica(store, copy, true).catch_up());

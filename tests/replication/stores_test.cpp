@@ -229,6 +229,30 @@ TEST_F(replicated, a_copy_that_diverges_gets_its_own_generation_and_overwrites_n
     EXPECT_NE(notices.find("has diverged"), std::string::npos) << notices;
 }
 
+TEST_F(replicated, one_that_is_running_moves_to_a_generation_that_another_has_begun) {
+    auto file = tenure::open<Mail>(path);
+    replication::replicator service(path, store, {.check_interval = 0ms});
+    replication::replica copier(store, copy);
+    commit(file, service, 1);
+    const auto fresh = replication::replicator(path, store, {.starts_afresh = true}).ship().value().state.generation;
+    copier.catch_up();
+    EXPECT_EQ(commit(file, service, 2).generation, fresh);
+    EXPECT_TRUE(copier.catch_up());
+}
+
+TEST_F(replicated, after_damage_to_the_newest_state_no_older_pack_is_trusted) {
+    auto file = tenure::open<Mail>(path);
+    file.edit().wallpaper().set("here");
+    file.sync();
+    replication::replicator(path, store).ship();
+    const auto [pack, bytes] = *objects("segments").begin();
+    support::write_file(home / pack, bytes + 'x');
+    replication::replicator(path, store, {.starts_afresh = true}).ship();
+    support::write_file(home / objects("log").rbegin()->first, "");
+    replication::replicator(path, store).ship();
+    EXPECT_EQ(restored()->wallpaper.load(), "here");
+}
+
 TEST_F(replicated, a_file_that_is_replaced_or_overwritten_by_an_older_copy_is_shipped_as_it_is) {
     auto file = tenure::open<Mail>(path);
     replication::replicator shipper(path, store);
