@@ -17,8 +17,10 @@ namespace replication = tenure::replication;
 /// Only its owner may enter it.
 class temporary_folder {
 public:
-    temporary_folder() : path_((std::filesystem::temp_directory_path() / "tenure-XXXXXX").string()) {
-        if (mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
+    temporary_folder()
+        : path_((std::getenv("TMPDIR") != nullptr ? std::getenv("TMPDIR") : "/tmp") + std::string("/tenure-XXXXXX")) {
+        if (mkdtemp(path_.data()) == nullptr)
+            throw std::system_error(errno, std::generic_category(), "cannot make a folder in TMPDIR, " + path_);
     }
     temporary_folder(const temporary_folder&) = delete;
     temporary_folder& operator=(const temporary_folder&) = delete;
@@ -75,6 +77,7 @@ status run_generations(const arguments& given) {
     const std::unique_ptr<replication::store> in = open_store(given);
     status result = status::success;
     bool has_state = false;
+    std::string_view last_verdict;
     tenure::value::array reports;
     for (replication::generation_report& one :
          with_progress("Listing", [&] { return replication::generations(*in); })) {
@@ -84,6 +87,7 @@ status run_generations(const arguments& given) {
         if (!one.damage.empty()) verdict = "damaged";
         if (!one.damage.empty()) result = status::failure;
         has_state = has_state || one.newest;
+        if (one.newest) last_verdict = verdict;
         if (!given.has("--json")) print_generation(one, verdict);
         reports.push_back(tenure::value::object{
             {"generation", one.name},
@@ -96,7 +100,10 @@ status run_generations(const arguments& given) {
             {"damage", one.damage.empty() ? tenure::value() : tenure::value(one.damage)}});
     }
     if (given.has("--json")) print_json(reports);
-    if (!has_state) complain(in->name() + ": it has no state to restore");
+    if (!has_state) complain(in->name() + ": there is no such store, or it has no state yet");
+    if (last_verdict == "damaged")
+        complain("the newest generation is damaged; tenure replicate --afresh ships a sound one");
+    if (given_key() != nullptr && last_verdict == "checksums intact") result = status::failure;
     return has_state ? result : status::failure;
 }
 

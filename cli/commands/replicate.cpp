@@ -57,6 +57,11 @@ public:
             has_shipped = true;
             prune(interval / 2);
         } catch (const std::exception& failure) {
+            const auto* own = dynamic_cast<const tenure::error*>(&failure);
+            if (own != nullptr && own->code() == tenure::errc::not_found) {
+                log_.success("waiting", failure.what(), {});
+                return true;
+            }
             const auto lag = time_now() - complete_at_;
             is_in_doubt_ = !has_shipped;
             log_.trouble("failed", fmt::format("failed: {}; lag {}", failure.what(), duration_text(lag)),
@@ -67,7 +72,7 @@ public:
 
     void mention_later_commits() const {
         if (!replicator_.has_later_commits()) return;
-        log_.trouble("notice", "the file has later commits, which can be shipped once its writer has synced them");
+        log_.trouble("notice", "the file has later commits, which are shipped once a writer syncs or closes it");
     }
 
 private:

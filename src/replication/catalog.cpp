@@ -38,8 +38,8 @@ std::unique_ptr<catalog> list_from(store& listed, const std::optional<dated_id>&
     return std::make_unique<catalog>(listed);
 }
 
-std::map<dated_id, std::uint64_t> list_packs(store& listed) {
-    std::map<dated_id, std::uint64_t> packs;
+pack_listing list_packs(store& listed) {
+    pack_listing packs;
     listed.list(pack_folder, "", [&](const listed_object& object) {
         if (const std::optional<dated_id> id = parse_pack_name(object.name)) packs[*id] = object.size_bytes;
     });
@@ -185,12 +185,19 @@ bool catalog::has_later_than(const dated_id& generation) {
     });
 }
 
-std::optional<chunk_ref> catalog::first_state_within(chunk_ref first) {
+std::optional<chunk_ref> catalog::oldest_state(const generation_listing& in, const pack_listing& packs) {
+    const auto is_kept = [&](chunk_ref one) {
+        if (state(one).fields.start.position < in.chunks.front().id.position) return false;
+        try {
+            return std::ranges::all_of(packs_needed(one), [&](const dated_id& pack) { return packs.contains(pack); });
+        } catch (const store_damage&) {
+            return true;
+        }
+    };
     std::optional<chunk_ref> found;
-    for (std::size_t low = first.index, high = first.generation->chunks.size(); low < high;) {
-        const std::size_t end = (low + high) / 2 + 1;
-        const std::optional<chunk_ref> probe = last_state_before(first.at(end), low);
-        if (probe && state(*probe).fields.start.position >= first.id().position) {
+    for (std::size_t low = 0, high = in.chunks.size(), end = 1; low < high; end = (low + high) / 2 + 1) {
+        const std::optional<chunk_ref> probe = last_state_before({&in, end}, low);
+        if (probe && is_kept(*probe)) {
             found = probe;
             high = probe->index;
         } else {

@@ -17,6 +17,9 @@ struct generation_listing {
     time_point first_modified = time_point::max(), last_modified = time_point::min();
 };
 
+/// With their sizes.
+using pack_listing = std::map<dated_id, std::uint64_t>;
+
 /// One chunk of a catalog.
 struct chunk_ref {
     const generation_listing* generation = nullptr;
@@ -72,8 +75,8 @@ public:
     [[nodiscard]] bool has_later_than(const dated_id& generation);
     /// The last state whose head can be read, before `end` and not before the chunk `first`.
     [[nodiscard]] std::optional<chunk_ref> last_state_before(chunk_ref end, std::size_t first = 0);
-    /// The first state that needs no chunk before this one.
-    [[nodiscard]] std::optional<chunk_ref> first_state_within(chunk_ref first);
+    /// The first state that needs no chunk but those that are listed, and no pack but these.
+    [[nodiscard]] std::optional<chunk_ref> oldest_state(const generation_listing& in, const pack_listing& packs);
 
     /// The chunk in which the log of a state starts. Throws unless all from there on are listed.
     [[nodiscard]] chunk_ref first_needed(chunk_ref state);
@@ -95,7 +98,6 @@ private:
 /// Of this generation and those after it. Without one, or if they have no state, of all.
 [[nodiscard]] std::unique_ptr<catalog> list_from(store& listed, const std::optional<dated_id>& generation);
 
-/// The packs of a store, with their sizes.
-[[nodiscard]] std::map<dated_id, std::uint64_t> list_packs(store& listed);
+[[nodiscard]] pack_listing list_packs(store& listed);
 
 }  // namespace tenure::replication

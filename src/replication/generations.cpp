@@ -6,7 +6,7 @@ namespace tenure::replication {
 
 std::vector<generation_report> generations(store& in) {
     catalog listed(in);
-    const std::map<dated_id, std::uint64_t> packs = list_packs(in);
+    const pack_listing packs = list_packs(in);
     auto next_pack = packs.begin();
     std::vector<generation_report> reports;
     for (const generation_listing& one : listed.generations()) {
@@ -18,12 +18,16 @@ std::vector<generation_report> generations(store& in) {
             ++report.objects;
             report.bytes += next_pack->second;
         }
-        if (const auto oldest = listed.first_state_within({&one, 0})) report.oldest = listed.state(*oldest).time;
+        if (const auto oldest = listed.oldest_state(one, packs)) report.oldest = listed.state(*oldest).time;
         if (const auto newest = listed.last_state_before({&one, one.chunks.size()}))
             report.newest = listed.state(*newest).time;
         try {
-            if (const auto newest = listed.find(one, time_point::max()))
-                static_cast<void>(listed.first_needed(*newest));
+            const std::optional<chunk_ref> newest = listed.find(one, time_point::max());
+            if (!newest) continue;
+            static_cast<void>(listed.first_needed(*newest));
+            for (const dated_id& pack : listed.packs_needed(*newest)) {
+                if (!packs.contains(pack)) report.damage = pack_name(pack) + " is missing";
+            }
         } catch (const store_damage& damage) {
             report.damage = damage.what();
         }

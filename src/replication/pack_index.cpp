@@ -29,6 +29,7 @@ void pack_index::forget(const detail::segment_place& place) {
     all_.used_bytes -= place.size_bytes;
     if (of_pack.used_bytes != 0) return;
     all_.cost_bytes -= of_pack.cost_bytes;
+    dropped_bytes_ += of_pack.cost_bytes;
     packs_.erase(known.mapped());
 }
 
@@ -51,6 +52,17 @@ void pack_index::forget_sparse_packs() {
 }
 
 bool pack_index::is_wasteful() const noexcept { return all_.cost_bytes > 4 * all_.used_bytes + tolerated_waste_bytes; }
+
+bool pack_index::take_much_change() noexcept {
+    return dropped_bytes_ > all_.cost_bytes / 8 && std::exchange(dropped_bytes_, 0) != 0;
+}
+
+std::vector<dated_id> pack_index::all() const {
+    std::vector<dated_id> ids;
+    ids.reserve(packs_.size());
+    for (const auto& [id, used] : packs_) ids.push_back(id);
+    return ids;
+}
 
 std::vector<dated_id> pack_index::packs_of(const place_set& places) const {
     std::set<dated_id> packs;

@@ -16,6 +16,9 @@ public:
     [[nodiscard]] bool has(const detail::segment_place& place) const { return homes_.contains(place); }
     /// It has each of them.
     [[nodiscard]] std::vector<dated_id> packs_of(const place_set& places) const;
+    [[nodiscard]] std::vector<dated_id> all() const;
+    /// Whether an eighth of them has gone out of use since this last said so.
+    [[nodiscard]] bool take_much_change() noexcept;
 
     /// Whether a restore would fetch four times what it needs.
     [[nodiscard]] bool is_wasteful() const noexcept;
@@ -34,6 +37,7 @@ private:
     pack_map packs_;
     std::map<detail::segment_place, pack_map::iterator, by_place> homes_;
     usage all_;
+    std::uint64_t dropped_bytes_ = 0;
 };
 
 }  // namespace tenure::replication

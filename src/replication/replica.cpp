@@ -51,7 +51,7 @@ private:
         const std::unique_ptr<catalog> listing = list_from(store_, file_ ? std::optional(generation_) : std::nullopt);
         catalog& listed = *listing;
         const std::optional<chunk_ref> newest = listed.find_in_newest();
-        if (!newest) throw error(errc::not_found, store_.name(), "it has no state to restore");
+        if (!newest) throw error(errc::not_found, store_.name(), "there is no such store, or it has no state yet");
 
         std::unique_ptr<disk_file> donor;
         if (posix_file_system().find(path_)) donor = posix_file_system().open(path_, open_mode::read);

@@ -74,6 +74,7 @@ public:
             try {
                 unneeded_ = unneeded_objects(store_, now() - *settings_.keep);
             } catch (const store_damage& damage) {
+                next_check_ = {};
                 throw error(errc::corrupt, store_.name(), std::string("nothing is deleted, since ") + damage.what());
             }
         }
@@ -149,11 +150,12 @@ private:
             return std::nullopt;
         }
         // Without this, chunks could be added to a generation that someone has deleted.
-        if (shelf_ && std::exchange(was_idle_, false) && !shelf_->is_still_there()) shelf_.reset();
+        if (shelf_ && !shelf_->is_still_there()) shelf_.reset();
+        was_idle_ = false;
         // Replicas go on with the newest generation, so this must too.
         if (shelf_ && steady::now() > next_check_) {
             next_check_ = steady::now() + settings_.check_interval;
-            if (!shelf_->is_still_there() || shelf_->is_superseded()) shelf_.reset();
+            if (shelf_->is_superseded() || !shelf_->has_all_it_needs()) shelf_.reset();
         }
         if (!shelf_) {
             file.known.reset();

@@ -24,7 +24,8 @@ public:
             rebuild(listed_, *found, target).publish();
             return {found->generation->id.text(), listed_.state(*found).time};
         } catch (const store_damage& damage) {
-            if (const std::optional<time_point> oldest = oldest_time(); oldest && at < *oldest) refuse(at);
+            if (const std::optional<time_point> oldest = oldest_time(); oldest && at < *oldest)
+                refuse(at, damage.what());
             throw damaged_store(listed_.home().name(), damage.what(), earlier_than(damage, target));
         }
     }
@@ -35,18 +36,21 @@ private:
     }
 
     std::optional<time_point> oldest_time() {
+        const pack_listing packs = list_packs(listed_.home());
         for (const generation_listing& one : listed_.generations()) {
             if (only_ != nullptr && only_ != &one) continue;
-            if (const auto first = listed_.first_state_within({&one, 0})) return listed_.state(*first).time;
+            if (const auto first = listed_.oldest_state(one, packs)) return listed_.state(*first).time;
         }
         return std::nullopt;
     }
 
-    [[noreturn]] void refuse(time_point at) {
+    [[noreturn]] void refuse(time_point at, const std::string& damage = "") {
         const std::optional<time_point> oldest = oldest_time();
         throw error(errc::not_found, listed_.home().name(),
-                    oldest ? "it has no state as early as " + to_string(at) + "; its oldest is of " + to_string(*oldest)
-                           : "it has no state to restore");
+                    oldest
+                        ? "it has no state as early as " + to_string(at) + (damage.empty() ? "" : ", since " + damage) +
+                              "; its oldest is of " + to_string(*oldest)
+                        : "there is no such store, or it has no state yet");
     }
 
     std::optional<chunk_ref> state_before(const store_damage& damage) {

@@ -7,7 +7,8 @@ namespace tenure::replication {
 // Damage that hides what is needed ends it with an exception, and so deletes nothing.
 std::deque<std::string> unneeded_objects(store& in, time_point cutoff) {
     // First, so that no pack is judged by a listing of chunks that is older than it.
-    std::map<dated_id, std::uint64_t> packs = list_packs(in);
+    const pack_listing all_packs = list_packs(in);
+    pack_listing packs = all_packs;
     catalog listed(in);
     std::optional<chunk_ref> boundary;
     try {
@@ -36,7 +37,8 @@ std::deque<std::string> unneeded_objects(store& in, time_point cutoff) {
         if (packs.empty()) continue;
 
         // A later state of it needs only packs that the oldest does, or that are no older than that.
-        const std::optional<chunk_ref> oldest = listed.first_state_within(first);
+        const std::optional<chunk_ref> oldest =
+            &one == boundary->generation ? boundary : listed.oldest_state(one, all_packs);
         packs.erase(packs.lower_bound({oldest ? listed.state(*oldest).time : one.id.time}), packs.end());
         if (!oldest) continue;
         for (const dated_id& pack : listed.packs_needed(*oldest)) packs.erase(pack);

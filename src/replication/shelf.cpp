@@ -70,6 +70,19 @@ bool shelf::is_still_there() const {
     return chunks_.empty() || store_.read(chunk_name(generation_, chunks_.back()), 1).has_value();
 }
 
+bool shelf::has_all_it_needs() const {
+    if (chunks_.empty()) return true;
+    std::size_t count = 0;
+    const std::string first = chunk_name(generation_, chunks_.front()), last = chunk_name(generation_, chunks_.back());
+    // A name sorts after itself without its last letter.
+    store_.list(chunk_folder, first.substr(0, first.size() - 1),
+                [&](const listed_object& object) { count += object.name <= last ? 1 : 0; });
+    if (count < chunks_.size()) return false;
+    const std::vector<dated_id> used = packs_.all();
+    const pack_listing listed = used.empty() ? pack_listing() : list_packs(store_);
+    return std::ranges::all_of(used, [&](const dated_id& pack) { return listed.contains(pack); });
+}
+
 bool shelf::is_superseded() const {
     return !chunks_.empty() && catalog(store_, chunk_name(generation_, chunks_.back())).has_later_than(generation_);
 }
@@ -114,9 +127,10 @@ void shelf::put_chunk(const run_list& frames, const chunk_head& head) {
 void shelf::add_chunk(const run_list& frames, const detail::log_cursor& end) { put_chunk(frames, {end}); }
 
 shipment shelf::finish(const run_list& frames, const outline& file, const place_set& named) {
-    put_chunk(frames, {file.end(),
-                       state_head{time_, permissions_, file.fields(),
-                                  lists_all_ ? packs_.packs_of(file.segments()) : packs_.packs_of(named), lists_all_}});
+    // Otherwise restoring would look into packs that have long been dead, and they would have to be kept.
+    lists_all_ = packs_.take_much_change() || lists_all_;
+    put_chunk(frames, {file.end(), state_head{time_, permissions_, file.fields(),
+                                              lists_all_ ? packs_.all() : packs_.packs_of(named), lists_all_}});
     salt_ = file.fields().salt;
     lists_all_ = false;
     sent_.state = {generation_.text(), time_};

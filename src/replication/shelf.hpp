@@ -32,6 +32,8 @@ public:
     [[nodiscard]] std::size_t chunks_needed(const detail::header& fields);
     /// Whether the store still has the last chunk.
     [[nodiscard]] bool is_still_there() const;
+    /// Whether it lists all the chunks and packs that the next state will need.
+    [[nodiscard]] bool has_all_it_needs() const;
     /// Whether it has a state in a newer generation.
     [[nodiscard]] bool is_superseded() const;
     [[nodiscard]] pack_index& packs() noexcept { return packs_; }

@@ -106,6 +106,21 @@ TEST_F(replicated, a_restore_needs_only_the_live_log_and_keep_deletes_the_rest) 
     EXPECT_LE(restored({.at = replication::generations(store).at(0).oldest})->unread, 149);
 }
 
+TEST_F(replicated, keep_deletes_old_values_on_disk_while_the_log_still_has_their_commits) {
+    auto file = tenure::open<Mail>(path);
+    replication::replicator shipper(path, store, {.keep = 0ms});
+    std::vector<replication::time_point> times;
+    for (int turn = 0; turn < 20; ++turn) {
+        file.edit().wallpaper().set(tenure::string(long_text(turn)));
+        times.push_back(commit(file, shipper, turn).time);
+    }
+    std::this_thread::sleep_for(30ms);
+    EXPECT_EQ(shipper.prune(), 19U);
+    EXPECT_EQ(restored()->wallpaper.load(), long_text(19));
+    EXPECT_TRUE(replication::generations(store).at(0).oldest == times.back());
+    EXPECT_EQ(failure_of([&] { restored({.at = times[18]}); }), errc::not_found);
+}
+
 TEST_F(replicated, many_small_chunks_lead_to_a_new_generation) {
     auto file = tenure::open<Mail>(path);
     replication::replicator shipper(path, store);
@@ -187,10 +202,19 @@ TEST_F(replicated, a_restart_heals_a_store_that_has_lost_objects) {
         EXPECT_TRUE(replication::replicator(path, store).ship());
         EXPECT_EQ(restored()->wallpaper.load(), "here");
     }
-    shipper.ship();
-    fs::remove_all(home);
     commit(file, shipper, 4);
+    fs::remove_all(home);
+    commit(file, shipper, 5);
     EXPECT_EQ(restored()->wallpaper.load(), "here");
+
+    shipper = replication::replicator(path, store, {.check_interval = 0ms});
+    for (int turn = 6; const char* within : {"segments", "log"}) {
+        commit(file, shipper, turn++);
+        fs::remove(home / objects(within).begin()->first);
+        EXPECT_NE(replication::generations(store).back().damage, "");
+        commit(file, shipper, turn++);
+        EXPECT_EQ(restored()->wallpaper.load(), "here");
+    }
 }
 
 TEST_F(replicated, two_replicators_of_one_file_share_a_generation) {

@@ -49,7 +49,7 @@ def test_a_mistake_is_found_and_taken_back(setting):
     assert ship(setting, "very last", "--keep", "0s")["event"] == "pruned"
     assert len(json.loads(setting.run("generations", setting.store, "--json").stdout)) == 1
     assert restored(setting)[-1] == "very last"
-    assert "no state" in setting.run("generations", setting.store + "-typo", status=2).stderr
+    assert "no such store" in setting.run("generations", setting.store + "-typo", status=2).stderr
     assert "such as 7d" in setting.run("replicate", setting.path, setting.store, "--keep", "7", status=2).stderr
 
 
