@@ -173,8 +173,11 @@ private:
         const time_point seen = now();
         const header fields = read_fields(file);
         shelf_->begin(seen, static_cast<std::filesystem::perms>(file.disk->identity().permissions));
+        is_overtaken_ = file.known && file.known->end().position < fields.start.position;
+        if (is_overtaken_) file.pin.raise_to(fields.start.position);
         std::optional<shipment> sent = ship_state(file, *shelf_, fields);
-        file.pin.raise_to(fields.start.position);
+        // A writer that fast will make the next shipment a base too, and is spared growing its file for nothing.
+        is_overtaken_ ? file.pin.release() : file.pin.raise_to(fields.start.position);
         file.pin.allow(most_file_bytes(file));
         settings_.starts_afresh = false;
         may_have_garbage_ = may_have_garbage_ || sent;
@@ -239,6 +242,7 @@ private:
             if (following != nullptr) found = following->read(frames, fields.has_segments);
             if (!found || (following == nullptr && !frames.next(*found))) throw chain_broken();
             runs_.add(*found);
+            if (is_overtaken_ && found->kind == frame_kind::extent) file_.value().pin.raise_to(found->position);
             // A reader cannot begin between a link and its extent.
             if (runs_.bytes().size() < object_bytes || found->kind == frame_kind::link ||
                 frames.cursor().position >= fields.synced_position) {
@@ -280,6 +284,7 @@ private:
     std::optional<shelf> shelf_;
     run_list runs_;
     bool was_idle_ = false;
+    bool is_overtaken_ = false;  ///< Whether all of the log is newer than the last shipment.
     steady::time_point next_check_{};
 
     bool may_have_garbage_ = false;
