@@ -106,20 +106,20 @@ std::string duration_text(milliseconds span) {
 }
 
 void event_log::print(std::ostream& plain_out, std::string_view event, const std::string& text,
-                      tenure::value::object facts) const {
+                      const tenure::value::object& facts) const {
     const std::string time = tenure::replication::to_string(time_now());
     if (!as_json_) return void(plain_out << time + ' ' + printable(text) + '\n' << std::flush);
     tenure::value::object line{{"time", time}, {"event", event}, {"message", text}};
-    for (auto& [name, fact] : facts) line[name] = fact;
+    for (const auto& [name, fact] : facts) line[name] = fact;
     std::cout << tenure::json::dump(line) + '\n' << std::flush;
 }
 
-void event_log::success(std::string_view event, const std::string& text, tenure::value::object facts) const {
-    if (!is_quiet_) print(std::cout, event, text, std::move(facts));
+void event_log::success(std::string_view event, const std::string& text, const tenure::value::object& facts) const {
+    if (!is_quiet_) print(std::cout, event, text, facts);
 }
 
-void event_log::trouble(std::string_view event, const std::string& text, tenure::value::object facts) const {
-    print(std::cerr, event, text, std::move(facts));
+void event_log::trouble(std::string_view event, const std::string& text, const tenure::value::object& facts) const {
+    print(std::cerr, event, text, facts);
 }
 
 void repeat_until_stopped(milliseconds interval, const std::function<bool()>& step) {

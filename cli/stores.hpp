@@ -28,13 +28,13 @@ class event_log {
 public:
     explicit event_log(const arguments& given) : as_json_(given.has("--json")), is_quiet_(given.has("--quiet")) {}
 
-    void success(std::string_view event, const std::string& text, tenure::value::object facts) const;
+    void success(std::string_view event, const std::string& text, const tenure::value::object& facts) const;
     /// On standard error, unless it is JSON.
-    void trouble(std::string_view event, const std::string& text, tenure::value::object facts = {}) const;
+    void trouble(std::string_view event, const std::string& text, const tenure::value::object& facts = {}) const;
 
 private:
     void print(std::ostream& plain_out, std::string_view event, const std::string& text,
-               tenure::value::object facts) const;
+               const tenure::value::object& facts) const;
 
     bool as_json_, is_quiet_;
 };

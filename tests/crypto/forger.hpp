@@ -10,7 +10,7 @@
 /// It goes by docs/format.md, and not by the library's own readers.
 class forger {
 public:
-    enum kinds : int { extent = 1, link = 2, salt = 3, part = 4, commit = 5, segments = 6 };
+    enum kinds : int { extent = 1, linking = 2, salt = 3, part = 4, commit = 5, segments = 6 };
     struct frame {
         int kind = 0;
         std::string payload;
@@ -24,7 +24,7 @@ public:
         for (std::size_t at = number(header, start_offset_at); bytes[at] != 0;) {
             const std::size_t length = (number(bytes, at) & 0xFFFFFFFF) >> 8;
             frames.push_back({bytes[at], bytes.substr(at + 4, length)});
-            at = bytes[at] == link ? number(bytes, at + 4) : at + length + 12;
+            at = bytes[at] == linking ? number(bytes, at + 4) : at + length + 12;
         }
     }
 
@@ -45,7 +45,7 @@ public:
             made.resize(std::max<std::size_t>(made.size(), at + written.size() + 64));
             made.replace(at, written.size(), written);
             position += written.size() - 4;
-            at = one.kind == link && one.payload.size() == 8 ? number(one.payload, 0) : at + written.size() - 4;
+            at = one.kind == linking && one.payload.size() == 8 ? number(one.payload, 0) : at + written.size() - 4;
         }
         std::string repaired = header;
         put(repaired, 64, checksum(repaired.substr(0, 64)));

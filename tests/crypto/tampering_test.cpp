@@ -85,7 +85,8 @@ TEST_F(tampering, a_changed_byte_of_a_sealed_frame_is_refused_although_the_check
         for (std::size_t at = index % 7; at < size; at += 7) {
             SCOPED_TRACE(testing::Message() << "frame " << index << ", byte " << at);
             forger forged = original;
-            forged.frames[index].payload[at] ^= static_cast<char>(1 << at % 8);
+            char& changed = forged.frames[index].payload[at];
+            changed = static_cast<char>(changed ^ 1 << at % 8);
             const bool is_in_nonce = forged.frames[index].is_sealed() && at + 40 >= size && at + 16 < size;
             const int refused_before = refused;
             expect_no_other_value(forged, is_in_nonce);
