@@ -59,6 +59,7 @@ const std::vector<Workload> workloads{
     {"encrypted-field", field, only_tenure, 1, true},
     {"encrypted-load", load_open_and_scan, only_tenure, 1, true},
     {"replicate", replicate, only_tenure},
+    {"replica", replica_lag, only_tenure},
     {"replicate-disk", replicate_disk, only_tenure},
     {"compile", compile, only_tenure},
     {"field-10x", field, only_tenure, 10},

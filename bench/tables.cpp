@@ -183,6 +183,8 @@ constexpr Target targets[] = {
      times_at_most, 3.1, format_bytes},
     {"a commit beside a replicator against one alone", "replicate.beside", "replicate.alone", "tenure", times_faster,
      0.9},
+    {"from a sync to a replica's follower, worst of 10, against the interval", "replica", "replica.interval", "tenure",
+     times_at_most, 3},
     {"peak memory in replicating a large `disk_map`", "replicate-disk.ship-peak", "", "", times_at_most, 256e6,
      format_bytes},
     {"peak memory in restoring it", "replicate-disk.restore-peak", "", "", times_at_most, 256e6, format_bytes},

@@ -120,6 +120,43 @@ void replicate(const Trial& trial) {
     }
 }
 
+void replica_lag(const Trial& trial) {
+    run([&] {
+        auto file = tenure::open<int>(trial.path);
+        file.sync();
+        const auto to = open_store(store_of(trial)), from = open_store(store_of(trial));
+        replicator shipper(trial.path, *to);
+        replica copier(*from, trial.path + ".replica");
+        shipper.ship();
+        copier.catch_up();
+        auto follower = tenure::follow<int>(trial.path + ".replica");
+        int told = 0;
+        const auto telling = follower.on_change([&](const tenure::changes& /*commit*/) { told = *follower; });
+        const std::chrono::duration<double> interval(trial.seconds);
+        const auto repeating = [&](auto step) {
+            return std::jthread([interval, step](const std::stop_token& stop) {
+                for (; !stop.stop_requested(); std::this_thread::sleep_for(interval)) step();
+            });
+        };
+        // The worst order: the replica looks just before the replicator ships.
+        const std::jthread copying = repeating([&] { copier.catch_up(); }),
+                           shipping = repeating([&] { shipper.ship(); });
+        double worst = 0;
+        for (int number = 1; number <= 10; ++number) {
+            std::this_thread::sleep_for(interval * number / 10);
+            file.edit().set(number);
+            file.sync();
+            const Stopwatch watch;
+            while (told != number) {
+                if (follower.wait(1s)) follower.refresh();
+            }
+            worst = std::max(worst, watch.seconds());
+        }
+        trial.report("", worst);
+        trial.report(".interval", trial.seconds);
+    });
+}
+
 void replicate_disk(const Trial& trial) {
     const std::uint32_t count = 20 * trial.records;
     run([&] {

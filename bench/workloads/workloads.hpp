@@ -44,6 +44,7 @@ void follow(const Trial& trial);
 void backup(const Trial& trial);
 
 void replicate(const Trial& trial);
+void replica_lag(const Trial& trial);
 void replicate_disk(const Trial& trial);
 
 /// Adds `count` new records in one transaction.

@@ -61,23 +61,23 @@ public:
 
     void list(const std::string& folder, const std::string& after,
               const std::function<void(const listed_object&)>& visit) override {
-        std::error_code failure;
-        for (fs::directory_iterator next(root_ / folder, failure), end; !failure && next != end;
-             next.increment(failure)) {
-            const std::string name = folder + next->path().filename().string();
-            if (name + '/' <= after && !after.starts_with(name + '/')) continue;
+        // A reading of a folder may miss a file that is created meanwhile, and still show a later one. That would look
+        // like a loss, so a first reading sets the end.
+        std::string last;
+        for_each_name(folder, [&](const std::string& name) { last = std::max(last, name); });
+        for_each_name(folder, [&](const std::string& name) {
+            if (name > last || (name + '/' <= after && !after.starts_with(name + '/'))) return;
             struct stat found {};
-            if (::stat(next->path().c_str(), &found) != 0) {
+            if (::stat((root_ / name).c_str(), &found) != 0) {
                 // Leaving it out for any other cause would pass an older state off as the newest.
-                if (errno != ENOENT) fail("examine", next->path(), errno);
+                if (errno != ENOENT) fail("examine", root_ / name, errno);
             } else if (S_ISDIR(found.st_mode)) {
                 list(name + '/', after, visit);
             } else if (name > after) {
                 visit({name, static_cast<std::uint64_t>(found.st_size),
                        time_point(std::chrono::seconds(found.st_mtime))});
             }
-        }
-        if (failure && failure != std::errc::no_such_file_or_directory) fail("list", root_ / folder, failure.value());
+        });
     }
 
     void remove(const std::string& object) override {
@@ -93,6 +93,14 @@ private:
     [[noreturn]] static void fail(std::string_view action, const fs::path& path, int number) {
         throw error(number == ENOSPC || number == EDQUOT ? errc::disk_full : errc::io, path.string(),
                     "cannot " + std::string(action) + ": " + std::generic_category().message(number), number);
+    }
+
+    void for_each_name(const std::string& folder, const std::function<void(const std::string&)>& visit) const {
+        std::error_code failure;
+        for (fs::directory_iterator next(root_ / folder, failure), end; !failure && next != end;
+             next.increment(failure))
+            visit(folder + next->path().filename().string());
+        if (failure && failure != std::errc::no_such_file_or_directory) fail("list", root_ / folder, failure.value());
     }
 
     /// Some file systems have no hard links, and others no rename that refuses to replace.

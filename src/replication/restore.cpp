@@ -60,9 +60,10 @@ private:
         return before ? before : find(damage.chunk.generation->id.time - instant);
     }
 
-    /// Each further damage that it meets lies before the last, so it ends.
     std::optional<time_point> earlier_than(const store_damage& first, const std::filesystem::path& target) {
-        for (std::optional<store_damage> damage = first;;) {
+        // Each further damage lies before the last, unless the store contradicts itself.
+        std::set<std::string> met;
+        for (std::optional<store_damage> damage = first; met.insert(damage->what()).second;) {
             try {
                 const std::optional<chunk_ref> found = state_before(*damage);
                 if (!found) return std::nullopt;
@@ -72,6 +73,7 @@ private:
                 damage.emplace(further);
             }
         }
+        return std::nullopt;
     }
 
     catalog listed_;
