@@ -147,5 +147,5 @@ subscription file_base::on_change(std::function<void(const changes&)> callback) 
 }  // namespace tenure::detail
 
 tenure::writer_kind tenure::writer_of(const std::filesystem::path& path) {
-    return detail::posix_file_system().open(path, detail::open_mode::read)->other_writer();
+    return detail::system_files().open(path, detail::open_mode::read)->other_writer();
 }

@@ -60,4 +60,9 @@ std::unique_ptr<disk_file> file_system::open(const std::filesystem::path& path, 
     }
 }
 
+std::string path_text(const std::filesystem::path& path) {
+    const std::u8string text = path.u8string();
+    return {text.begin(), text.end()};
+}
+
 }  // namespace tenure::detail

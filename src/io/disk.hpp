@@ -150,7 +150,11 @@ protected:
     ~file_system() = default;
 };
 
-file_system& posix_file_system();
+/// Those of the operating system.
+file_system& system_files();
+
+/// What a message calls a path: its own bytes, or on Windows UTF-8, whatever the code page.
+std::string path_text(const std::filesystem::path& path);
 
 /// A nameless file in memory.
 std::unique_ptr<disk_file> make_memory_file();

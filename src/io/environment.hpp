@@ -16,7 +16,7 @@ inline constexpr std::uint32_t default_shared_work_bytes = 4 << 20;
 /// What a file runs on, and the sizes that its writer works in. Only tests depart from the defaults.
 /// It is copied at opening. A file written in one environment opens in any other.
 struct environment {
-    file_system* files = &posix_file_system();
+    file_system* files = &system_files();
     /// If set, there is no background thread. During and after each commit it takes steps while this says so.
     std::function<bool()> background_turn{};
     bool waits_for_disk = true;  ///< `of` takes it from the options.

@@ -190,7 +190,7 @@ void posix_file::stage(const std::filesystem::path& target, const file_identity&
     lock({});
 }
 
-void posix_file::lock_target() { replaced_ = posix_file_system().open(target_, open_mode::write); }
+void posix_file::lock_target() { replaced_ = system_files().open(target_, open_mode::write); }
 
 void posix_file::publish() {
     const auto rename_with = [this](unsigned flags) {

@@ -49,7 +49,7 @@ class posix_files final : public file_system {
 
 }  // namespace
 
-file_system& posix_file_system() {
+file_system& system_files() {
     static posix_files files;
     return files;
 }

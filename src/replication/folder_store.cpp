@@ -17,11 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 using detail::disk_file;
 using detail::open_mode;
-using detail::posix_file_system;
+using detail::system_files;
 
 class folder_store final : public store {
 public:
-    explicit folder_store(const std::string& folder) : name_(folder), root_(posix_file_system().absolute(folder)) {}
+    explicit folder_store(const std::string& folder) : name_(folder), root_(system_files().absolute(folder)) {}
 
     const std::string& name() const noexcept override { return name_; }
 
@@ -32,8 +32,8 @@ public:
         if (!std::exchange(has_swept_, true)) sweep(incoming);
         const fs::path draft = incoming / dated_id::make(now()).text();
         try {
-            const auto file = posix_file_system().open_unlocked(draft, open_mode::write_or_create,
-                                                                (permissions & readable) | fs::perms::owner_write);
+            const auto file = system_files().open_unlocked(draft, open_mode::write_or_create,
+                                                           (permissions & readable) | fs::perms::owner_write);
             file->write(0, std::as_bytes(std::span(bytes)));
             file->sync();
             const bool is_ours = give_name(draft, path);
@@ -49,7 +49,7 @@ public:
 
     std::optional<std::string> read(const std::string& object, std::uint64_t wanted_bytes) override {
         try {
-            const std::unique_ptr<disk_file> file = posix_file_system().open(root_ / object, open_mode::read);
+            const std::unique_ptr<disk_file> file = system_files().open(root_ / object, open_mode::read);
             std::string bytes(static_cast<std::size_t>(std::min(wanted_bytes, file->size())), '\0');
             bytes.resize(file->read(0, std::as_writable_bytes(std::span(bytes))));
             return bytes;

@@ -33,7 +33,7 @@ std::string to_string(time_point time) {
                      clock.minutes().count(), clock.seconds().count(), clock.subseconds().count());
 }
 
-dated_id dated_id::make(time_point time) { return {time, detail::posix_file_system().random()}; }
+dated_id dated_id::make(time_point time) { return {time, detail::system_files().random()}; }
 
 std::string dated_id::text() const {
     std::string compact = to_string(time);

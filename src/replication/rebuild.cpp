@@ -44,7 +44,7 @@ void fetch_segments(catalog& listed, chunk_ref state, std::span<const dated_id> 
 rebuilt_file rebuild(catalog& listed, chunk_ref state, const std::filesystem::path& target, disk_file* donor) {
     const state_head wanted = listed.state(state);
     const header& fields = wanted.fields;
-    std::unique_ptr<disk_file> disk = posix_file_system().stage(
+    std::unique_ptr<disk_file> disk = system_files().stage(
         target, {.permissions = static_cast<std::uint32_t>(wanted.permissions)}, std::filesystem::perms::unknown);
     const chunk_ref first = listed.first_needed(state);
     for (std::size_t index = first.index; index <= state.index; ++index) {

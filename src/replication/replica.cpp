@@ -10,11 +10,11 @@ using namespace detail;
 class replica::work {
 public:
     work(store& from, const std::filesystem::path& file, bool replaces_any)
-        : store_(from), path_(posix_file_system().absolute(file)), may_replace_(replaces_any) {}
+        : store_(from), path_(system_files().absolute(file)), may_replace_(replaces_any) {}
 
     std::optional<state> catch_up() {
         try {
-            const std::optional<file_identity> named = posix_file_system().find(path_);
+            const std::optional<file_identity> named = system_files().find(path_);
             if (file_ && (!named || !named->is_same_file(file_->disk().identity()))) {
                 file_.reset();
                 is_usable_ = may_replace_ = false;
@@ -54,7 +54,7 @@ private:
         if (!newest) throw error(errc::not_found, store_.name(), "there is no such store, or it has no state yet");
 
         std::unique_ptr<disk_file> donor;
-        if (posix_file_system().find(path_)) donor = posix_file_system().open(path_, open_mode::read);
+        if (system_files().find(path_)) donor = system_files().open(path_, open_mode::read);
         if (donor && !may_replace_) require_copy(*donor, listed);
         // Staging takes the lock in its turn.
         if (file_) file_->disk().unlock();

@@ -44,7 +44,7 @@ struct source_file {
 class replicator::work {
 public:
     work(const std::filesystem::path& file, store& to, replicator_options settings)
-        : path_(file), absolute_(posix_file_system().absolute(file)), store_(to), settings_(std::move(settings)) {}
+        : path_(file), absolute_(system_files().absolute(file)), store_(to), settings_(std::move(settings)) {}
 
     std::optional<shipment> ship() {
         for (int attempt = 1;; ++attempt) {
@@ -58,7 +58,8 @@ public:
                 if (attempt == 3) throw error(errc::locked, store_.name(), "another replicator keeps getting ahead");
             } catch (const chain_broken&) {
                 forget_all();
-                if (attempt == 3) throw error(errc::io, path_.string(), "the writer keeps reusing what is being read");
+                if (attempt == 3)
+                    throw error(errc::io, path_text(path_), "the writer keeps reusing what is being read");
             } catch (...) {
                 forget_all();
                 throw;
@@ -116,9 +117,9 @@ private:
     }
 
     source_file& open_file() {
-        const std::optional<file_identity> named = posix_file_system().find(absolute_);
+        const std::optional<file_identity> named = system_files().find(absolute_);
         if (file_ && named && named->is_same_file(file_->disk->identity())) return *file_;
-        return file_.emplace(posix_file_system().open(absolute_, open_mode::read));
+        return file_.emplace(system_files().open(absolute_, open_mode::read));
     }
 
     [[nodiscard]] std::uint64_t most_file_bytes(const source_file& file) const {
@@ -130,7 +131,7 @@ private:
     header read_fields(source_file& file) const {
         const std::optional<found_header> head = read_header(*file.disk);
         if (head && head->newest.synced_position != 0) return head->newest;
-        throw error(errc::not_found, path_.string(), "nothing in the file has been synced yet");
+        throw error(errc::not_found, path_text(path_), "nothing in the file has been synced yet");
     }
 
     /// Whether the log goes on from the outline, as far as the header and one checksum tell.
@@ -267,7 +268,7 @@ private:
             if (!read_segment(*file.disk, place, room)) {
                 if (report_overflow()) throw chain_broken();
                 throw error(
-                    errc::corrupt, path_.string(),
+                    errc::corrupt, path_text(path_),
                     formatted("the segment of {} bytes at offset {} is damaged", place.size_bytes, place.offset));
             }
             if (bytes.size() + room.size() > object_bytes) flush();

@@ -212,7 +212,7 @@ private:
             // At random, so that those who failed together do not come back together.
             const std::uint64_t longest = std::uint64_t{100} << std::min(attempt - 1, 8U);
             std::this_thread::sleep_for(
-                std::chrono::milliseconds(longest / 2 + detail::posix_file_system().random() % (longest / 2)));
+                std::chrono::milliseconds(longest / 2 + detail::system_files().random() % (longest / 2)));
         }
     }
 

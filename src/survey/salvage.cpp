@@ -66,11 +66,11 @@ salvage_report salvage_as(const schema* given, const std::filesystem::path& dama
     salvage_report report;
     for (const std::string& loss : left.losses) report.doubtful.push_back({std::nullopt, loss});
 
-    const schema types = choose_schema(left, given, damaged.string(), report);
+    const schema types = choose_schema(left, given, path_text(damaged), report);
     const std::uint32_t root_bytes = types[types.root()].stride;
     if (root_bytes > largest_invented_root &&
         image_source(left.state).bytes(allocation_id::root).size() != root_bytes) {
-        throw error(errc::corrupt, damaged.string(), "the root is lost, so nothing can be read");
+        throw error(errc::corrupt, path_text(damaged), "the root is lost, so nothing can be read");
     }
     if (given != nullptr) left.state[allocation_id::schema] = copy_of(encode_schema(types));
     mend(types, left, report);

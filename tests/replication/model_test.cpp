@@ -78,7 +78,7 @@ private:
         const fs::path path = folder_ / "replica";
         if (!copier_) copier_.emplace(store_, path, !keeps_all_);
         const auto inode = [&] {
-            return tenure::detail::posix_file_system().find(path).value_or(tenure::detail::file_identity{}).inode;
+            return tenure::detail::system_files().find(path).value_or(tenure::detail::file_identity{}).inode;
         };
         const std::uint64_t before = inode();
         std::optional<replication::state> reached;

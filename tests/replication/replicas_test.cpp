@@ -12,7 +12,7 @@ protected:
         copier.catch_up();
     }
 
-    [[nodiscard]] std::uint64_t inode() const { return tenure::detail::posix_file_system().find(copy).value().inode; }
+    [[nodiscard]] std::uint64_t inode() const { return tenure::detail::system_files().find(copy).value().inode; }
 
     void paper(int number) {
         file.edit().wallpaper().set(tenure::string(long_text(number)));

@@ -95,7 +95,7 @@ TEST(processes, pass_over_a_waiter_that_was_stopped) {
     const support::scratch folder;
     auto owner = tenure::open<int>(folder / "f");
     support::child stopped([&] { (void)tenure::open<int>(folder / "f", {.lock_timeout = 1h}); });
-    const auto raw = tenure::detail::posix_file_system().open(folder / "f", tenure::detail::open_mode::read);
+    const auto raw = tenure::detail::system_files().open(folder / "f", tenure::detail::open_mode::read);
     while (!raw->is_lock_wanted()) std::this_thread::sleep_for(1ms);
     stopped.stop();
     owner.close();

@@ -71,7 +71,7 @@ private:
         std::unique_ptr<disk_file> real_;
     };
 
-    file_system& real_ = tenure::detail::posix_file_system();
+    file_system& real_ = tenure::detail::system_files();
 };
 
 }  // namespace support

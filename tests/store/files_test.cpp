@@ -193,7 +193,7 @@ TEST_F(files, a_backup_keeps_its_targets_permissions_and_refuses_one_that_has_a_
 }
 
 TEST_F(files, a_backup_refuses_a_target_that_was_created_while_it_was_written) {
-    auto staged = tenure::detail::posix_file_system().stage(path, {}, fs::perms::unknown);
+    auto staged = tenure::detail::system_files().stage(path, {}, fs::perms::unknown);
     const auto newcomer = open(path);
     EXPECT_EQ(failure_of([&] { staged->publish(); }), errc::locked);
     staged.reset();
@@ -224,7 +224,7 @@ TEST_F(files, that_are_damaged_after_a_power_safe_writer_was_killed_are_refused_
 
 TEST_F(files, are_synced_in_the_background) {
     auto file = open(path, {.sync_interval = std::chrono::milliseconds(1)});
-    const auto disk = tenure::detail::posix_file_system().open(path, tenure::detail::open_mode::read);
+    const auto disk = tenure::detail::system_files().open(path, tenure::detail::open_mode::read);
     file.sync();
     const std::uint64_t before = read_header(*disk)->newest.synced_position;
     file.edit().push_back("a");
@@ -248,7 +248,7 @@ void expect_to_level_off(const fs::path& path, const tenure::options& settings) 
     const std::uintmax_t bound = 200 * value.size() * 17 / 10 + (16 << 20);
     EXPECT_LE(peak_over(10'000 / model::stride(10)), bound);
 
-    const auto reader = tenure::detail::posix_file_system().open(path, tenure::detail::open_mode::read);
+    const auto reader = tenure::detail::system_files().open(path, tenure::detail::open_mode::read);
     auto stalled = std::make_unique<tenure::detail::log_pin>(*reader, read_header(*reader)->newest.start.position);
     EXPECT_GT(peak_over(800), bound);
     stalled.reset();

@@ -14,7 +14,7 @@ namespace model {
 template <class Visit>
 state replay_records(const std::filesystem::path& path, Visit&& visit) {
     using namespace tenure::detail;
-    const auto disk = posix_file_system().open(path, open_mode::read);
+    const auto disk = system_files().open(path, open_mode::read);
     log_reader log(*disk, true, nullptr);
     state now;
     for (frame found; log.next(found);) {
