@@ -50,8 +50,8 @@ inline std::optional<unsigned> whole_number(std::string_view text) {
     const bool hexadecimal = text.starts_with("0x");
     if (hexadecimal) text.remove_prefix(2);
     unsigned number = 0;
-    const auto [stop, failure] = std::from_chars(text.begin(), text.end(), number, hexadecimal ? 16 : 10);
-    if (failure != std::errc() || stop != text.end()) return std::nullopt;
+    const auto [stop, failure] = std::from_chars(text.data(), text.data() + text.size(), number, hexadecimal ? 16 : 10);
+    if (failure != std::errc() || stop != text.data() + text.size()) return std::nullopt;
     return number;
 }
 

@@ -1,5 +1,6 @@
 #include "files.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,7 +23,7 @@ std::chrono::milliseconds time_to_wait(const arguments& given) {
     if (!given.has("--wait")) return std::chrono::seconds(5);
     const std::string text = given["--wait"];
     double seconds = -1;
-    const auto [stop, failure] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+    const auto [stop, failure] = fast_float::from_chars(text.data(), text.data() + text.size(), seconds);
     if (failure != std::errc() || stop != text.data() + text.size() || !(seconds >= 0)) {
         throw std::runtime_error("--wait: expected a number of seconds, such as 2.5, found " + text);
     }

@@ -1,8 +1,5 @@
 #include "input.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -11,6 +8,7 @@
 #include <system_error>
 
 #include "progress.hpp"
+#include "system.hpp"
 
 namespace cli {
 
@@ -24,6 +22,12 @@ void require_within_limit(std::uint64_t bytes) {
                         "the text is past the limit of " + std::to_string(tenure::json::max_text_bytes) + " bytes");
 }
 
+std::string_view without_mark(std::string_view text) {
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        throw tenure::error(tenure::errc::malformed, "", "the text is UTF-16; save it as UTF-8");
+    return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
 input_stream open_input(const std::string& path) {
     if (path == "-") return {stdin, [](std::FILE* /*kept*/) { return 0; }};
     input_stream stream(std::fopen(path.c_str(), "rb"), std::fclose);
@@ -35,11 +39,11 @@ std::string read_text(const std::string& path, const std::string& activity) {
     const input_stream opened = open_input(path);
     std::FILE* const stream = opened.get();
     std::optional<progress> shown;
-    if (isatty(fileno(stream)) == 0) shown.emplace(activity);
+    if (!is_terminal(stream)) shown.emplace(activity);
     std::string text;
-    if (struct stat facts{}; fstat(fileno(stream), &facts) == 0 && S_ISREG(facts.st_mode)) {
-        require_within_limit(static_cast<std::uint64_t>(facts.st_size));
-        text.reserve(static_cast<std::size_t>(facts.st_size));
+    if (const std::optional<std::uint64_t> bytes = file_bytes(stream)) {
+        require_within_limit(*bytes);
+        text.reserve(static_cast<std::size_t>(*bytes));
     }
     std::array<char, 65536> piece;
     while (std::feof(stream) == 0) {

@@ -19,6 +19,8 @@ input_stream open_input(const std::string& path);
 [[noreturn]] void fail_to_read();
 /// Of one text that is held in memory.
 void require_within_limit(std::uint64_t bytes);
+/// Skips the byte order mark of UTF-8, and refuses that of UTF-16.
+std::string_view without_mark(std::string_view text);
 /// `activity` is for its progress.
 std::string read_text(const std::string& path, const std::string& activity);
 

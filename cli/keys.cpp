@@ -1,13 +1,12 @@
 #include "keys.hpp"
 
 #include <sodium.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
 #include "input.hpp"
-#include "prompt.hpp"
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -25,7 +24,7 @@ public:
 
     std::string_view read(const std::string& path) {
         const input_stream stream = open_input(path);
-        if (isatty(fileno(stream.get())) == 1) return ask("Secret: ");
+        if (is_terminal(stream.get())) return ask("Secret: ");
         // A buffer would keep a copy.
         std::setvbuf(stream.get(), nullptr, _IONBF, 0);
         const std::size_t count = std::fread(bytes_.data(), 1, bytes_.size(), stream.get());
@@ -45,12 +44,6 @@ private:
 };
 
 [[noreturn]] void refuse_secret(const std::string& cause) { throw tenure::error(tenure::errc::malformed, "", cause); }
-
-std::string_view without_mark(std::string_view text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        refuse_secret("the text is UTF-16; save it as UTF-8");
-    return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
 
 tenure::key key_in(std::string_view contents) {
     constexpr std::size_t size = tenure::key::size_bytes;

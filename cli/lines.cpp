@@ -12,8 +12,6 @@ void require_text(std::string_view start) {
     using namespace std::string_view_literals;
     constexpr std::pair<std::string_view, std::string_view> others[] = {
         {"SQLite format 3\0"sv, "this is an SQLite database; say which rows with --query 'SELECT ...'"},
-        {"\xFF\xFE", "the text is UTF-16; save it as UTF-8"},
-        {"\xFE\xFF", "the text is UTF-16; save it as UTF-8"},
         {"PK\x03\x04", "this is a workbook or a zip archive; save the sheet as CSV"},
         {"\xD0\xCF\x11\xE0", "this is a workbook; save the sheet as CSV"},
         {"\x1F\x8B", "this is compressed; pipe it through gzip -dc"}};
@@ -36,8 +34,8 @@ std::string_view take_line(std::string_view& text) {
 
 line_reader::line_reader(const std::string& path) : stream_(open_input(path)) {
     read_more();
+    first_ = buffer_.size() - without_mark(buffer_).size();
     require_text(buffer_);
-    if (buffer_.starts_with("\xEF\xBB\xBF")) first_ = 3;
 }
 
 // The buffer grows by half, so that searching a long line anew each time takes linear time in all.

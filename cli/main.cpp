@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 #include <new>
 #include <tenure/core/error.hpp>
 
 #include "command.hpp"
 #include "keys.hpp"
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -154,8 +154,6 @@ status run_and_report(int argc, char** argv) {
 }  // namespace cli
 
 int main(int argc, char** argv) {
-    // A closed pipe ends the command quietly even if the parent ignores the signal, and a file size limit is an error.
-    std::signal(SIGPIPE, SIG_DFL);
-    std::signal(SIGXFSZ, SIG_IGN);
+    cli::prepare_process();
     return static_cast<int>(cli::run_and_report(argc, argv));
 }

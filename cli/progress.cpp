@@ -1,18 +1,17 @@
 #include "progress.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <iostream>
 
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
 
 progress::progress(const std::string& activity, const std::atomic<std::uint64_t>* count) : count_(count) {
-    const bool in_foreground = tcgetpgrp(STDERR_FILENO) == getpgrp();
-    if (is_capable_terminal(STDERR_FILENO) && in_foreground) painter_ = std::thread(&progress::show, this, activity);
+    if (is_capable_terminal(stderr) && is_in_foreground()) painter_ = std::thread(&progress::show, this, activity);
 }
 
 progress::~progress() {

@@ -1,7 +1,6 @@
 #include "results.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
@@ -11,6 +10,7 @@
 
 #include "csv.hpp"
 #include "progress.hpp"
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -131,9 +131,9 @@ void print_result(statement& query, result_form form) {
     if (names.empty()) return;
     if (form == result_form::table) return print_table(query, names, row, has_row);
     if (form != result_form::csv) return print_objects(query, names, row, has_row, form == result_form::json);
-    const bool is_terminal = isatty(STDOUT_FILENO) == 1;
-    print_csv_row({names.begin(), names.end()}, is_terminal);
-    for (; has_row; has_row = query.next(row)) print_csv_row(row, is_terminal);
+    const bool is_on_screen = is_terminal(stdout);
+    print_csv_row({names.begin(), names.end()}, is_on_screen);
+    for (; has_row; has_row = query.next(row)) print_csv_row(row, is_on_screen);
 }
 
 }  // namespace cli

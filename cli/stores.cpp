@@ -1,5 +1,6 @@
 #include "stores.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <thread>
 
 #include "keys.hpp"
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -21,7 +23,8 @@ constexpr std::pair<std::string_view, double> duration_units[] = {
 
 std::optional<milliseconds> read_duration(std::string_view text, bool needs_unit) {
     double count = -1;
-    std::string_view unit(std::from_chars(text.begin(), text.end(), count).ptr, text.end());
+    const char* const end = text.data() + text.size();
+    std::string_view unit(fast_float::from_chars(text.data(), end, count).ptr, end);
     if (unit.starts_with(' ')) unit.remove_prefix(1);
     if (unit.empty() && !needs_unit) unit = "s";
     const auto* known = std::ranges::find(duration_units, unit, &std::pair<std::string_view, double>::first);
@@ -127,7 +130,7 @@ void repeat_until_stopped(milliseconds interval, const std::function<bool()>& st
     std::signal(SIGINT, note_stop);
     std::signal(SIGTERM, note_stop);
     // Neither a server that hangs up nor a reader of the log that has gone may end a backup.
-    std::signal(SIGPIPE, SIG_IGN);
+    outlive_closed_pipes();
     for (milliseconds pause = interval; is_stopping == 0;) {
         const auto start = clock::now();
         pause = step() ? interval : std::clamp(2 * pause, interval, std::max(interval, milliseconds(10'000)));

@@ -1,7 +1,8 @@
 #include "terminal.hpp"
 
+#include "system.hpp"
+
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -17,13 +18,15 @@ std::string_view environment(const char* name) {
 }
 
 bool output_has_colour() {
-    static const bool has_colour = is_capable_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty();
+    static const bool has_colour = is_capable_terminal(stdout) && environment("NO_COLOR").empty();
     return has_colour;
 }
 
 }  // namespace
 
-bool is_capable_terminal(int descriptor) { return isatty(descriptor) == 1 && environment("TERM") != "dumb"; }
+bool is_capable_terminal(std::FILE* stream) {
+    return is_terminal(stream) && takes_escape_codes(stream) && environment("TERM") != "dumb";
+}
 
 std::string styled(style how, std::string_view text) {
     constexpr std::string_view codes[] = {"1", "2", "32", "33", "31", "36"};
@@ -59,7 +62,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 }
 
 tenure::json::dump_options output_layout() {
-    return {.indent = isatty(STDOUT_FILENO) == 1 ? 2U : 0U, .colour = output_has_colour()};
+    return {.indent = is_terminal(stdout) ? 2U : 0U, .colour = output_has_colour()};
 }
 
 void print_json(const tenure::value& report) { std::cout << tenure::json::dump(report, output_layout()) << '\n'; }

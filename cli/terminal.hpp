@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <string>
 #include <string_view>
 #include <tenure/json/text.hpp>
@@ -8,8 +9,8 @@
 /// What the commands print, and how.
 namespace cli {
 
-/// Whether this descriptor is a terminal that understands escape codes.
-bool is_capable_terminal(int descriptor);
+/// Whether this is a terminal that understands escape codes.
+bool is_capable_terminal(std::FILE* stream);
 
 enum class style { strong, faint, good, warning, bad, accent };
 

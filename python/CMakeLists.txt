@@ -6,10 +6,8 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 target_sources(tenure_python PRIVATE ${sources})
 target_link_libraries(tenure_python PRIVATE tenure::crypto Python::Module)
 target_compile_definitions(tenure_python PRIVATE Py_LIMITED_API=0x030B0000 TENURE_VERSION="${PROJECT_VERSION}")
-target_compile_options(tenure_python PRIVATE -fno-fast-math -Werror=switch-enum)
-# Another extension may have a Tenure of its own, of another version.
-target_link_options(tenure_python PRIVATE LINKER:--exclude-libs,ALL)
-tenure_warnings(tenure_python)
+tenure_export_only(tenure_python PyInit__native)
+tenure_strict(tenure_python)
 set_target_properties(tenure_python PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so CXX_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY tenure UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

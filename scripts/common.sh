@@ -12,7 +12,7 @@ library_needs=("g++=${CXX:-c++}" cmake=cmake ninja-build=ninja
 crypto_needs=(libsodium-dev=sodium.h)
 replication_needs=(libcurl4-openssl-dev=curl/curl.h libpugixml-dev=pugixml.hpp libzstd-dev=zstd.h)
 command_needs=(libsimdjson-dev=simdjson.h libcli11-dev=CLI/CLI.hpp libsqlite3-dev=sqlite3.h libcsv-dev=csv.h
-    "${crypto_needs[@]}" "${replication_needs[@]}")
+    libfast-float-dev=fast_float/fast_float.h "${crypto_needs[@]}" "${replication_needs[@]}")
 test_needs=(libgtest-dev=gtest/gtest.h librapidcheck-dev=rapidcheck.h libncurses-dev=curses.h sqlite3=sqlite3)
 python_needs=("python3=$python" python3-dev=py:Python.h)
 python_test_needs=(python3-pytest=py:pytest python3-hypothesis=py:hypothesis libpython3.11-testsuite=py:test.mapping_tests)

@@ -1,8 +1,8 @@
 #include "cells.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <tenure/json.hpp>
 #include <tenure_sql.hpp>
@@ -33,7 +33,7 @@ cell floating_cell(const view& stored) {
     if (std::isnan(number)) return by_json(stored);
     if (stored.descriptor().stride == sizeof(float)) {
         const std::string digits = fmt::to_string(stored.as_float());
-        std::from_chars(digits.data(), digits.data() + digits.size(), number);
+        fast_float::from_chars(digits.data(), digits.data() + digits.size(), number);
     }
     return number;
 }

@@ -1,6 +1,3 @@
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <iostream>
 #include <optional>
 #include <tenure/json.hpp>
@@ -9,6 +6,7 @@
 #include "files.hpp"
 #include "input.hpp"
 #include "progress.hpp"
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -24,8 +22,7 @@ status run_dump(const arguments& given) {
 
     // A pipe may lead to a pager on the same screen.
     std::optional<progress> shown;
-    if (struct stat output{}; fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode))
-        shown.emplace("Writing JSON");
+    if (file_bytes(stdout)) shown.emplace("Writing JSON");
     try {
         if (given.has("--lines")) {
             about(given["FILE"], [&] { tenure::json::dump_lines(std::cout, place, layout); });

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <tenure_sql.hpp>
@@ -9,6 +8,7 @@
 #include "keys.hpp"
 #include "progress.hpp"
 #include "results.hpp"
+#include "system.hpp"
 
 namespace cli {
 namespace {
@@ -22,7 +22,7 @@ result_form chosen_form(const arguments& given) {
     for (const auto& [name, form] : forms) {
         if (given.has(name)) return form;
     }
-    return isatty(STDOUT_FILENO) == 1 ? result_form::table : result_form::csv;
+    return is_terminal(stdout) ? result_form::table : result_form::csv;
 }
 
 void attach(database& all, const std::string& named) {

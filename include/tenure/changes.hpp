@@ -3,6 +3,7 @@
 #include <exception>
 #include <memory>
 #include <string>
+#include <tenure/core/compiler.hpp>
 #include <tenure/guard.hpp>
 #include <vector>
 
@@ -29,16 +30,16 @@ namespace detail {
 class change_index;
 struct observer;
 
-bool touches(change_index& commit, const place& given, const slot_type& type);
-bool was_replaced(change_index& commit, const place& given);
-std::vector<index_range> changed_indexes(change_index& commit, const place& given);
+TENURE_API bool touches(change_index& commit, const place& given, const slot_type& type);
+TENURE_API bool was_replaced(change_index& commit, const place& given);
+TENURE_API std::vector<index_range> changed_indexes(change_index& commit, const place& given);
 /// Live entries, in the map or taken out of it. A key may come several times.
-std::vector<const void*> changed_entries(change_index& commit, const place& given);
+TENURE_API std::vector<const void*> changed_entries(change_index& commit, const place& given);
 }  // namespace detail
 
 /// What one commit, undo or redo changed. It lasts as long as the callback that it is given to, and answers about
 /// guards of that file as they are now. Storing a value that equals the old one counts as a change.
-class changes {
+class TENURE_API changes {
 public:
     explicit changes(detail::change_index& commit) noexcept : commit_(commit) {}
     changes(const changes&) = delete;
@@ -100,7 +101,7 @@ private:
 
 /// Keeps a callback of `on_change` in force until it is destroyed or reset, which the callback itself may do.
 /// It may outlive the file.
-class [[nodiscard]] subscription {
+class [[nodiscard]] TENURE_API subscription {
 public:
     subscription() noexcept = default;
     explicit subscription(std::shared_ptr<detail::observer> active) noexcept : observer_(std::move(active)) {}

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/error.hpp>
 #include <tenure/core/options.hpp>
 #include <tenure/schema.hpp>
@@ -40,7 +41,7 @@ struct check_report {
 
 /// Checks the checksums, structure and ownership of one committed state, and writes nothing. Damage is reported; a
 /// file that cannot be judged throws `errc::io`, `errc::not_a_tenure_file`, `errc::newer_format` or `errc::wrong_key`.
-[[nodiscard]] check_report check(const std::filesystem::path& path, const options& settings = {});
+[[nodiscard]] TENURE_API check_report check(const std::filesystem::path& path, const options& settings = {});
 
 struct salvage_report {
     std::uint64_t allocations = 0;    ///< In the new file.
@@ -50,12 +51,12 @@ struct salvage_report {
 
 /// Writes all that can still be read of `damaged` to a new file, on which `check` is clean, and which replaces
 /// `target` atomically. Throws `errc::corrupt` if the schema is lost, or a root slot of more than 1 MiB.
-salvage_report salvage(const std::filesystem::path& damaged, const std::filesystem::path& target,
-                       const options& settings = {});
+TENURE_API salvage_report salvage(const std::filesystem::path& damaged, const std::filesystem::path& target,
+                                  const options& settings = {});
 
 /// The same for a file whose schema is lost or in doubt, by the `types` that it had. Throws `errc::schema_mismatch` if
 /// what is left of the file contradicts them.
-salvage_report salvage(const std::filesystem::path& damaged, const std::filesystem::path& target, const schema& types,
-                       const options& settings = {});
+TENURE_API salvage_report salvage(const std::filesystem::path& damaged, const std::filesystem::path& target,
+                                  const schema& types, const options& settings = {});
 
 }  // namespace tenure

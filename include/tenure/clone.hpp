@@ -1,12 +1,13 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/stored_declared.hpp>
 
 namespace tenure {
 
 namespace detail {
 /// Gives each shared target under the value one copy, and points the value at the copies.
-void copy_shared_targets(const slot_type& type, void* value);
+TENURE_API void copy_shared_targets(const slot_type& type, void* value);
 }  // namespace detail
 
 /// A copy that shares nothing with the original. Its own `shared` values share, and form cycles, as the original's do.

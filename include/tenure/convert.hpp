@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/options.hpp>
 #include <tenure/schema_difference.hpp>
 #include <vector>
@@ -20,8 +21,9 @@ struct field_change {
 /// `target` atomically. New fields are zero, and an optional may become plain if none is empty. Returns the differences
 /// that it converted. Throws `errc::schema_mismatch` as opening does, and `errc::not_found` for a change that names no
 /// stored field.
-std::vector<schema_difference> convert(const std::filesystem::path& source, const std::filesystem::path& target,
-                                       const schema& types, std::span<const field_change> changes = {},
-                                       const options& settings = {});
+TENURE_API std::vector<schema_difference> convert(const std::filesystem::path& source,
+                                                  const std::filesystem::path& target, const schema& types,
+                                                  std::span<const field_change> changes = {},
+                                                  const options& settings = {});
 
 }  // namespace tenure

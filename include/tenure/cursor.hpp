@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/place.hpp>
 #include <tenure/view.hpp>
 #include <utility>
@@ -16,7 +17,7 @@ class tracker;
 /// Edits one place in a `dynamic_file`: a guard whose type is known at run time. It survives, goes stale and commits
 /// as a guard does, and it reports a wrong kind, index or key as a `view` does. New values are zero: 0, false, empty,
 /// and a variant's first member.
-class cursor {
+class TENURE_API cursor {
 public:
     /// What `->` goes through.
     struct arrow {
@@ -130,7 +131,7 @@ private:
 /// one allocation besides what it owns. Dropping it frees them all; after a crash they are leaks.
 /// Once it is stored, or its making is rolled back or undone, any use throws `errc::stale_guard`; rolling back or
 /// undoing the store refills it.
-class detached_value {
+class TENURE_API detached_value {
 public:
     detached_value(detached_value&& other) noexcept;
     detached_value& operator=(detached_value&& other) noexcept;

@@ -2,6 +2,7 @@
 
 #include <iterator>
 #include <ranges>
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/stored_on_disk.hpp>
 
 namespace tenure {
@@ -16,7 +17,7 @@ struct disk_bounds {
 };
 
 /// A position that keeps within bounds.
-class bounded_position {
+class TENURE_API bounded_position {
 public:
     bounded_position() noexcept = default;
     /// At the end. `bounds` may be null.

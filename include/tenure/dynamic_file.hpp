@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
 #include <tenure/cursor.hpp>
 #include <tenure/detail/file_base.hpp>
 
@@ -18,7 +19,7 @@ struct dynamic_defaults {
 };
 
 /// Any file, read and edited by its descriptors. It has the transactions, history and upkeep of `file<T>`.
-class dynamic_file : public detail::file_base {
+class TENURE_API dynamic_file : public detail::file_base {
 public:
     /// An existing file, with the types that it stores.
     [[nodiscard]] static dynamic_file open(const std::filesystem::path& path, const options& settings = {});

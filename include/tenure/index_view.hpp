@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ranges>
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/index_query.hpp>
 
 namespace tenure {
@@ -73,8 +74,7 @@ public:
         const detail::index_reader index = reader();
         const detail::index_position first = index.lower_bound(key);
         // The entry arrives while the other end is found.
-        if (first.leaf != nullptr && first.at != first.leaf->items.size())
-            __builtin_prefetch(std::addressof(*at(first)));
+        if (first.leaf != nullptr && first.at != first.leaf->items.size()) detail::prefetch(std::addressof(*at(first)));
         return {at(first), at(index.upper_bound(key, first.leaf))};
     }
     /// From `low`, and below `high`. It is empty if `high` is not above `low`.

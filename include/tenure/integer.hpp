@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/stored.hpp>
 
 namespace tenure {
@@ -20,7 +21,7 @@ concept whole_number_type = std::integral<T> && !std::same_as<T, bool> && sizeof
 
 /// A whole number of any size. Exactly while it does not fit `int64_t` it has an allocation; otherwise arithmetic
 /// needs none. Division truncates, and by zero it throws `std::domain_error`.
-class integer {
+class TENURE_API integer {
 public:
     integer() noexcept : small_(0) {}
     template <detail::whole_number_type Number>
@@ -49,7 +50,7 @@ public:
         if (!fits_int64()) detail::destroy_block(block_, detail::byte_layout);
     }
 
-    [[nodiscard]] bool fits_int64() const noexcept { return tier_ == tier::small; }
+    [[nodiscard]] bool fits_int64() const noexcept { return tier_ == tier::word; }
     /// Throws `std::out_of_range` unless it fits.
     [[nodiscard]] std::int64_t to_int64() const { return fits_int64() ? small_ : refuse_int64(); }
     /// The nearest, or an infinity.
@@ -69,18 +70,18 @@ public:
 
     friend integer operator+(const integer& left, const integer& right) {
         std::int64_t sum = 0;
-        if (are_small(left, right) && !__builtin_add_overflow(left.small_, right.small_, &sum)) return sum;
+        if (are_small(left, right) && detail::quick_sum(left.small_, right.small_, sum)) return sum;
         return calculate(left, '+', right);
     }
     friend integer operator-(const integer& left, const integer& right) {
         std::int64_t difference = 0;
-        if (are_small(left, right) && !__builtin_sub_overflow(left.small_, right.small_, &difference))
+        if (are_small(left, right) && detail::quick_difference(left.small_, right.small_, difference))
             return difference;
         return calculate(left, '-', right);
     }
     friend integer operator*(const integer& left, const integer& right) {
         std::int64_t product = 0;
-        if (are_small(left, right) && !__builtin_mul_overflow(left.small_, right.small_, &product)) return product;
+        if (are_small(left, right) && detail::quick_product(left.small_, right.small_, product)) return product;
         return calculate(left, '*', right);
     }
     friend integer operator/(const integer& left, const integer& right) {
@@ -123,7 +124,7 @@ private:
     friend class value;
 
     // It is the last byte, and differs from every last byte of a string: a `value` tells the two apart by it.
-    enum class tier : unsigned char { small = 0x80, positive, negative };
+    enum class tier : unsigned char { word = 0x80, positive, negative };
 
     static bool are_small(const integer& left, const integer& right) noexcept {
         return left.fits_int64() && right.fits_int64();
@@ -139,17 +140,17 @@ private:
         detail::block* block_;
     };
     [[maybe_unused]] unsigned char unused_[7]{};
-    tier tier_ = tier::small;
+    tier tier_ = tier::word;
 };
 
 inline std::string to_string(const integer& number) { return number.to_string(); }
 inline integer abs(const integer& number) { return number.sign() < 0 ? -number : number; }
-std::ostream& operator<<(std::ostream& out, const integer& number);
+TENURE_API std::ostream& operator<<(std::ostream& out, const integer& number);
 
 namespace detail {
 
 /// An integer's magnitude: bytes, the lowest first.
-struct integer_access {
+struct TENURE_API integer_access {
     /// Of a number that does not fit `int64_t`. The last byte is not zero.
     static std::span<const std::byte> magnitude(const integer& number) noexcept {
         return {bytes_of(number.block_), number.block_->count};
@@ -162,7 +163,7 @@ template <>
 inline constexpr bool moves_as_bytes<integer> = true;
 
 template <>
-struct stored<integer> : stored_leaf {
+struct TENURE_API stored<integer> : stored_leaf {
     static constexpr std::uint32_t stride = integer_stride;
     static constexpr bool owns = true, is_key = true;
     static const block_type target;

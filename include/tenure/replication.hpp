@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/error.hpp>
 #include <tenure/replication/store.hpp>
 #include <vector>
@@ -33,7 +34,7 @@ struct replicator_options {
 };
 
 /// Ships a file that any process may be writing. One thread uses it at a time.
-class replicator {
+class TENURE_API replicator {
 public:
     /// `to` outlives it. It touches neither yet.
     replicator(const std::filesystem::path& file, store& to, replicator_options settings = {});
@@ -78,10 +79,10 @@ struct restore_options {
 
 /// Replaces `target` atomically by a state whose checksums it has verified. Throws `errc::not_found` if there is none,
 /// `damaged_store`, or `errc::locked` if `target` has a writer.
-state restore(store& from, const std::filesystem::path& target, const restore_options& settings = {});
+TENURE_API state restore(store& from, const std::filesystem::path& target, const restore_options& settings = {});
 
 /// Keeps a file current, for other processes to read and `follow`. It has the file's lock, so they cannot write it.
-class replica {
+class TENURE_API replica {
 public:
     /// `from` outlives it. Unless it `replaces_any`, a file that exists must be in a state that the store has.
     replica(store& from, const std::filesystem::path& file, bool replaces_any = false);
@@ -108,6 +109,6 @@ struct generation_report {
 };
 
 /// Oldest first.
-[[nodiscard]] std::vector<generation_report> generations(store& in);
+[[nodiscard]] TENURE_API std::vector<generation_report> generations(store& in);
 
 }  // namespace tenure::replication

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 #include <vector>
 
 namespace tenure {
@@ -77,10 +78,10 @@ struct descriptor {
 };
 
 /// The enumerator's name, such as "sorted_map"; empty for a number that is no kind.
-std::string_view to_string(kind of) noexcept;
+TENURE_API std::string_view to_string(kind of) noexcept;
 
 /// The types of one file, checked and in canonical order. `schema_builder` makes one.
-class schema {
+class TENURE_API schema {
 public:
     [[nodiscard]] type_id root() const noexcept { return type_id{0}; }
     /// The ids are those below this.
@@ -95,7 +96,7 @@ public:
     [[nodiscard]] schema rooted_at(type_id type) const;
 
     /// Whether a file stores the two alike.
-    friend bool operator==(const schema& left, const schema& right);
+    friend TENURE_API bool operator==(const schema& left, const schema& right);
 
 private:
     friend class schema_builder;
@@ -107,7 +108,7 @@ private:
 };
 
 /// Collects types in any order. Nothing is checked before `finish`.
-class schema_builder {
+class TENURE_API schema_builder {
 public:
     /// A type to be defined later, so that it can refer to itself.
     type_id declare();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tenure/core/compiler.hpp>
 #include <tenure/schema.hpp>
 #include <vector>
 
@@ -17,9 +18,9 @@ struct schema_difference {
 };
 
 /// Each difference once, under the shortest path that leads to it. Empty if the two are equal.
-[[nodiscard]] std::vector<schema_difference> differences(const schema& stored, const schema& expected);
+[[nodiscard]] TENURE_API std::vector<schema_difference> differences(const schema& stored, const schema& expected);
 
 /// One line, as in the message of `errc::schema_mismatch`.
-[[nodiscard]] std::string to_string(const schema_difference& difference);
+[[nodiscard]] TENURE_API std::string to_string(const schema_difference& difference);
 
 }  // namespace tenure

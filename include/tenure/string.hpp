@@ -6,6 +6,7 @@
 #include <iosfwd>
 #include <iterator>
 #include <tenure/core/bytes.hpp>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/map_index.hpp>
 #include <tenure/detail/stored.hpp>
 #include <tenure/detail/text.hpp>
@@ -14,7 +15,7 @@ namespace tenure {
 
 /// Bytes in any encoding, with the usual members of `std::string`. Up to 15 sit inline; more take one allocation.
 /// An edit moves the shorter side of the text.
-class string {
+class TENURE_API string {
 public:
     using value_type = char;
     using size_type = std::size_t;
@@ -202,7 +203,7 @@ private:
     };
 };
 
-std::ostream& operator<<(std::ostream& out, const string& text);
+TENURE_API std::ostream& operator<<(std::ostream& out, const string& text);
 
 namespace detail {
 
@@ -210,7 +211,7 @@ template <>
 inline constexpr bool moves_as_bytes<string> = true;
 
 template <>
-struct stored<string> : stored_leaf {
+struct TENURE_API stored<string> : stored_leaf {
     static constexpr makeup made_of = makeup::text;
     static constexpr std::uint32_t stride = string_stride;
     static constexpr bool owns = true, is_key = true;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <tenure/core/compiler.hpp>
 #include <tenure/cursor.hpp>
 
 namespace tenure {
@@ -13,7 +14,7 @@ struct track;
 /// Follows one value of a `dynamic_file` wherever it goes, as a reference in a scripting language does: through shifts,
 /// transfers, rollbacks, undo and refresh. Derive from it to hear when the value leaves the file, and when it is back.
 /// Making, using and destroying one count as edits where threads are concerned. It may outlive the file.
-class tracker {
+class TENURE_API tracker {
 public:
     /// Chooses among the trackers of one value.
     using filter = bool (*)(const tracker& candidate);

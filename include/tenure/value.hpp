@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <tenure/core/compiler.hpp>
 #include <tenure/integer.hpp>
 #include <tenure/map.hpp>
 #include <tenure/string.hpp>
@@ -15,7 +16,7 @@ struct value_reach;
 
 /// Null, a bool, an integer, a double, a string, or an array or object of values: whatever JSON can say, in 16 bytes.
 /// A wrong `as_*` or `[]` throws `std::bad_variant_access`, and a bad index or key `std::out_of_range`.
-class value {
+class TENURE_API value {
 public:
     using array = vector<value>;
     using object = map<string, value>;
@@ -111,8 +112,8 @@ private:
         const unsigned char byte = bytes_[last];
         if (byte >= null_byte && byte <= object_byte) return static_cast<detail::value_tag>(byte - null_byte);
         const auto tier = static_cast<integer::tier>(byte);
-        return tier >= integer::tier::small && tier <= integer::tier::negative ? detail::value_tag::integer
-                                                                               : detail::value_tag::string;
+        return tier >= integer::tier::word && tier <= integer::tier::negative ? detail::value_tag::integer
+                                                                              : detail::value_tag::string;
     }
     template <class T>
     void construct(unsigned char tag_byte, T held) noexcept {
@@ -135,8 +136,8 @@ private:
 };
 
 /// For people: as compact JSON, but with `nan` and `inf`, and with C++ escapes for whatever is not printable text.
-std::string to_string(const value& shown);
-std::ostream& operator<<(std::ostream& out, const value& shown);
+TENURE_API std::string to_string(const value& shown);
+TENURE_API std::ostream& operator<<(std::ostream& out, const value& shown);
 
 namespace detail {
 
@@ -169,7 +170,7 @@ struct stored_value<std::tuple<Parts...>> : stored_sum<value, value_reach, 0, Pa
 
 /// The category's functions, compiled once.
 template <>
-struct stored<value> : stored_value<value_reach::alternatives> {
+struct TENURE_API stored<value> : stored_value<value_reach::alternatives> {
     static void each_owned(value& held, owned_visitor& visitor);
     static void encode(const value& held, std::byte* slot) noexcept;
     static void decode(value& held, const std::byte* slot, loader& source);

@@ -182,7 +182,7 @@ private:
     size_type index_of(const_iterator position) const noexcept { return static_cast<size_type>(position - begin()); }
     void prepare_size(size_type count) {
         if (count < size()) erase(begin() + count, end());
-        if (count > capacity()) reserve(std::max(count, size() + size() / 2));
+        if (count > capacity()) reserve((std::max)(count, size() + size() / 2));
     }
     iterator move_in(const_iterator before, vector values) {
         const size_type index = index_of(before);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/reports.hpp>
 #include <tenure/core/slot_format.hpp>
 #include <tenure/schema.hpp>
@@ -42,7 +43,7 @@ inline constexpr number_type number_type_of{std::is_same_v<T, char>       ? kind
 /// rollback or close. A member that does not suit the value's kind throws `errc::schema_mismatch`; a bad index, name
 /// or key, or an empty `value()`, throws `std::out_of_range`.
 /// What it reads from an `on_disk` or a `disk_map` is a copy, which lasts while any view of that copy does.
-class view {
+class TENURE_API view {
 public:
     struct entry;
     class iterator;
@@ -138,7 +139,7 @@ struct view::entry {
 };
 
 /// Goes both ways through the entries of a map. It lasts as long as a view does.
-class view::iterator {
+class TENURE_API view::iterator {
 public:
     using iterator_category = std::bidirectional_iterator_tag;
     using value_type = entry;

@@ -8,8 +8,7 @@ struct sqlite3;
 struct sqlite3_api_routines;
 
 /// The extension's entry point, under the name that SQLite derives from "tenure_sql".
-extern "C" [[gnu::visibility("default")]] int sqlite3_tenuresql_init(sqlite3* connection, char** message,
-                                                                     const sqlite3_api_routines* functions);
+extern "C" int sqlite3_tenuresql_init(sqlite3* connection, char** message, const sqlite3_api_routines* functions);
 
 namespace tenure::sql {
 

@@ -15,7 +15,7 @@ public:
     /// Whether the changes take more than their share of memory.
     [[nodiscard]] bool is_due() const noexcept {
         const std::uint64_t bytes = change_bytes();
-        return bytes > idle_bytes_ && bytes - idle_bytes_ > table_.live_bytes_of(segment_blocks) / 128;
+        return bytes > idle_bytes_ && bytes - idle_bytes_ > table_.live_bytes_of(segment_blocks()) / 128;
     }
     /// Some leaf must have changes.
     void fold_next(editor& edits);

@@ -107,7 +107,7 @@ void engine::fold_owed() noexcept {
 void engine::repack_tables() {
     if (store_.is_scratch()) return;
     std::vector<allocation_id> tables;
-    if (heap_.allocations().live_bytes_of(table_blocks) == 0) return;
+    if (heap_.allocations().live_bytes_of(table_blocks()) == 0) return;
     heap_.allocations().for_each([&](allocation_id id, const entry& known) {
         if (known.is_live() && heap_.allocations().type_of(known).part == disk_part::table) tables.push_back(id);
     });

@@ -1,6 +1,9 @@
 #include "io/disk.hpp"
 
 #include <algorithm>
+#include <cerrno>
+#include <random>
+#include <tenure/core/error.hpp>
 
 namespace tenure::detail {
 
@@ -58,6 +61,32 @@ std::unique_ptr<disk_file> file_system::open(const std::filesystem::path& path, 
         const std::optional<file_identity> named = find(path);
         if (attempts_left == 0 || (named && named->is_same_file(file->identity()))) return file;
     }
+}
+
+std::filesystem::path system_file_system::absolute(const std::filesystem::path& path) {
+    std::error_code no_working_folder;
+    return std::filesystem::absolute(path, no_working_folder);
+}
+
+std::uint64_t system_file_system::random() {
+    std::random_device source;
+    return std::uniform_int_distribution<std::uint64_t>()(source);
+}
+
+// The system would cut the path at a NUL, and so take it for another file's.
+std::string system_file_system::checked_name(const std::filesystem::path& path) {
+    std::string name = path_text(path);
+    if (const std::size_t end = name.find('\0'); end != std::string::npos) {
+        throw error(errc::io, name.substr(0, end) + "\\0...", "a path cannot contain a NUL character");
+    }
+    return name;
+}
+
+bool means_full_disk(int number) noexcept {
+#ifdef EDQUOT
+    if (number == EDQUOT) return true;
+#endif
+    return number == ENOSPC || number == EFBIG;
 }
 
 std::string path_text(const std::filesystem::path& path) {

@@ -64,6 +64,7 @@ public:
     /// Sets disk space aside for a range, and grows the file to hold it. A failure may leave the file partly grown.
     /// What has its space already needs none.
     virtual void reserve(std::uint64_t offset, std::uint64_t bytes) = 0;
+    /// Windows cannot cut a file that is mapped, so there the disk gets the space back after the next `unmap`.
     virtual void truncate(std::uint64_t bytes) = 0;
 
     /// Memory whose stores are writes to a reserved range. Null unless a full disk can never make such a store fail.
@@ -150,8 +151,23 @@ protected:
     ~file_system() = default;
 };
 
+/// What every operating system's does alike.
+class system_file_system : public file_system {
+public:
+    std::filesystem::path absolute(const std::filesystem::path& path) final;
+    std::uint64_t random() final;
+
+protected:
+    ~system_file_system() = default;
+    /// The `path_text` of a path that the system can take.
+    static std::string checked_name(const std::filesystem::path& path);
+};
+
 /// Those of the operating system.
 file_system& system_files();
+
+/// Whether an `errno` is one of `errc::disk_full`.
+[[nodiscard]] bool means_full_disk(int number) noexcept;
 
 /// What a message calls a path: its own bytes, or on Windows UTF-8, whatever the code page.
 std::string path_text(const std::filesystem::path& path);

@@ -10,7 +10,7 @@ namespace tenure::detail {
 /// How much of this thread's stack is unused. Zero if that cannot be told, as on a fiber's.
 [[nodiscard]] std::size_t free_stack_bytes() noexcept;
 
-/// Runs `work` in this thread, on a new stack of so many bytes. What it throws passes through.
+/// Runs `work` on a new stack of so many bytes, and in this thread where the system can. What it throws passes through.
 void run_on_new_stack(std::size_t bytes, const std::function<void()>& work);
 
 /// A thread that takes none of the signals meant for the program's own. Throws `std::system_error`.

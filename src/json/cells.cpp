@@ -1,9 +1,10 @@
 #include "json/cells.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
 #include <tenure/json/text.hpp>
 
 #include "json/mapping.hpp"
@@ -100,8 +101,10 @@ private:
         const std::size_t mark = text.find_first_not_of("0123456789", text.starts_with('-') ? 1 : 0);
         if (mark == std::string::npos && text != "-" && !text.empty() && text != "-0") return integer(text);
         double number = 0;
-        const auto [stop, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-        if (failure != std::errc() || stop != text.data() + text.size()) return written;
+        const auto [stop, failure] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+        const bool is_past_range =
+            (std::isinf(number) || number == 0) && text.find_first_of("123456789") < text.find_first_of("eE");
+        if (failure != std::errc() || stop != text.data() + text.size() || is_past_range) return written;
         if (!is_floating && rules_.is_typed_text && mark != std::string::npos) {
             if (text.find_first_of("eE") != std::string::npos)
                 refuse(written, "a spreadsheet may have rounded it; write all of its digits");

@@ -1,11 +1,13 @@
 // Without optimisation simdjson would turn on its development checks, which assume a shallow document.
 #define SIMDJSON_DEVELOPMENT_CHECKS 0
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <simdjson.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <new>
 #include <span>
 #include <tenure/json/text.hpp>
@@ -29,24 +31,6 @@ unsigned code_unit(std::string_view text) {
     unsigned unit = 0;
     if (text.size() < 6 || !text.starts_with("\\u")) return 0;
     return std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr == text.data() + 6 ? unit : 0;
-}
-
-/// Whether a well-formed number that is not zero lies between -1 and 1, however long its exponent.
-bool is_below_one(std::string_view number) {
-    const std::string_view digits = number.substr(0, number.find_first_of("eE"));
-    const std::size_t point = std::min(digits.find('.'), digits.size());
-    const std::size_t leading = digits.find_first_of("123456789");
-    // 0 for "1.5", -1 for "0.15".
-    const std::int64_t power =
-        static_cast<std::int64_t>(point) - static_cast<std::int64_t>(leading) - (leading < point ? 1 : 0);
-
-    const std::string_view exponent_text = number.substr(digits.size());
-    std::int64_t exponent = 0;
-    for (const char letter : exponent_text) {
-        // No run of digits can make up for more than its own length.
-        if (is_digit(letter)) exponent = std::min<std::int64_t>(exponent * 10 + (letter - '0'), std::ssize(number));
-    }
-    return power + (exponent_text.find('-') == std::string_view::npos ? exponent : -exponent) < 0;
 }
 
 /// Builds a `value` from simdjson's On Demand iterators, which leave the text of a number to the caller.
@@ -188,21 +172,21 @@ private:
                     fmt::format("the number is past the limit of {} characters", tenure::json::max_number_length),
                     errc::limit);
         }
-        const auto* const mark = std::ranges::find_if(token, [](char c) { return c == '.' || c == 'e' || c == 'E'; });
-        if (!is_integer_text({token.begin(), mark})) fail(offset, "expected a number");
-        if (mark == token.end() && token != "-0") {
+        const char* const end = token.data() + token.size();
+        const char* const mark =
+            std::find_if(token.data(), end, [](char c) { return c == '.' || c == 'e' || c == 'E'; });
+        if (!is_integer_text({token.data(), mark})) fail(offset, "expected a number");
+        if (mark == end && token != "-0") {
             std::int64_t small = 0;
             if (item.get_int64().get(small) == simdjson::SUCCESS) return small;
             return integer(token);
         }
         // Not by simdjson 3.0, which misreads a fraction that starts "0." and has over 19 digits.
         double number = 0;
-        const auto [stop, failure] = std::from_chars(token.begin(), token.end(), number);
-        const bool bare_point = mark != token.end() && *mark == '.' && (mark + 1 == stop || !is_digit(mark[1]));
-        if (stop != token.end() || bare_point) fail(offset, "expected a number");
-        if (failure == std::errc()) return number;
-        // `from_chars` also refuses what is merely too small, and rounds to zero.
-        if (is_below_one(token)) return token.front() == '-' ? -0.0 : 0.0;
+        const char* const stop = fast_float::from_chars(token.data(), end, number).ptr;
+        const bool bare_point = mark != end && *mark == '.' && (mark + 1 == stop || !is_digit(mark[1]));
+        if (stop != end || bare_point) fail(offset, "expected a number");
+        if (!std::isinf(number)) return number;
         fail_at(text_, offset, fmt::format("{} is past the range of a double", abbreviated(token)), errc::limit);
     }
 

@@ -1,8 +1,8 @@
 #include "json/scalars.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
@@ -40,8 +40,8 @@ std::optional<Floating> to_floating(const value& content) {
     if (!content.is_integer()) return std::nullopt;
     const std::string digits = to_string(content.as_integer());
     Floating nearest = 0;
-    if (std::from_chars(digits.data(), digits.data() + digits.size(), nearest).ec != std::errc()) return std::nullopt;
-    return nearest;
+    fast_float::from_chars(digits.data(), digits.data() + digits.size(), nearest);
+    return std::isinf(nearest) ? std::nullopt : std::optional(nearest);
 }
 
 bool set_floating(const cursor& place, const value& content) {

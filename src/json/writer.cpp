@@ -1,10 +1,10 @@
 #include "json/writer.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <iterator>
 #include <optional>
@@ -98,7 +98,7 @@ void writer::number(float floating) {
     // Readers go through a double, and rounding twice lands on a neighbour for a few, such as 7.038531e-26.
     const digits shortest(floating);
     double read = 0;
-    std::from_chars(shortest.text().data(), shortest.text().data() + shortest.text().size(), read);
+    fast_float::from_chars(shortest.text().data(), shortest.text().data() + shortest.text().size(), read);
     if (static_cast<float>(read) != floating) return number(static_cast<double>(floating), position::typed);
     floating_word(shortest.text());
 }

@@ -20,18 +20,29 @@ constexpr slot_type segment_slot{
 
 }  // namespace
 
-constinit const block_type segment_blocks{block_role::single,
-                                          &layout_of<segment_ref>,
-                                          &segment_slot,
-                                          nullptr,
-                                          nullptr,
-                                          [](const block_type&) { return std::string("segment"); },
-                                          &copy_single<segment_ref>,
-                                          disk_part::segment};
+const block_type& segment_blocks() noexcept {
+    static constinit const block_type type{block_role::single,
+                                           &layout_of<segment_ref>,
+                                           &segment_slot,
+                                           nullptr,
+                                           nullptr,
+                                           [](const block_type&) { return std::string("segment"); },
+                                           &copy_single<segment_ref>,
+                                           disk_part::segment};
+    return type;
+}
 
-constinit const block_type table_blocks{
-    block_role::single, &layout_of<disk_table>,   &slot_type_of<disk_table>, nullptr, &hooks<disk_table>::decode<block>,
-    &name_for_index,    &copy_single<disk_table>, disk_part::table};
+const block_type& table_blocks() noexcept {
+    static constinit const block_type type{block_role::single,
+                                           &layout_of<disk_table>,
+                                           &slot_type_of<disk_table>,
+                                           nullptr,
+                                           &hooks<disk_table>::decode<block>,
+                                           &name_for_index,
+                                           &copy_single<disk_table>,
+                                           disk_part::table};
+    return type;
+}
 
 constinit const block_type leaves_blocks{block_role::sequence,
                                          leaf_entries::type.memory,

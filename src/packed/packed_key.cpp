@@ -69,7 +69,7 @@ void append_integer(std::string& out, const std::byte* slot, const allocation_so
     std::array<std::byte, sizeof(std::uint64_t)> small{};
     std::span<const std::byte> digits = small;
     bool is_negative = load_little<integer_tag>(slot) == integer_tag::negative;
-    if (load_little<integer_tag>(slot) == integer_tag::small) {
+    if (load_little<integer_tag>(slot) == integer_tag::word) {
         const whole_number number = whole_number::from_bits(load_little<std::uint64_t>(slot + tag_stride), true);
         is_negative = number.negative;
         store_little(small.data(), number.magnitude);

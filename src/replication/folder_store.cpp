@@ -1,13 +1,9 @@
 // A store whose objects are files.
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
-#include <cstdio>
 #include <tenure/core/error.hpp>
 
 #include "io/disk.hpp"
+#include "io/folders.hpp"
 #include "replication/names.hpp"
 #include "replication/stores.hpp"
 
@@ -31,18 +27,17 @@ public:
         make_folder(path.parent_path());
         if (!std::exchange(has_swept_, true)) sweep(incoming);
         const fs::path draft = incoming / dated_id::make(now()).text();
+        std::error_code ignored;
         try {
-            const auto file = system_files().open_unlocked(draft, open_mode::write_or_create,
-                                                           (permissions & readable) | fs::perms::owner_write);
-            file->write(0, std::as_bytes(std::span(bytes)));
-            file->sync();
-            const bool is_ours = give_name(draft, path);
-            ::unlink(draft.c_str());
+            write_draft(draft, bytes, permissions);
+            const std::error_code failure = detail::link_or_rename(draft, path);
+            if (failure && failure != std::errc::file_exists) fail("create", path, failure);
+            fs::remove(draft, ignored);
             // Also if it is another's, since the caller may find that it has the same bytes.
             sync_folder(path.parent_path());
-            return is_ours;
+            return !failure;
         } catch (...) {
-            ::unlink(draft.c_str());
+            fs::remove(draft, ignored);
             throw;
         }
     }
@@ -67,62 +62,72 @@ public:
         for_each_name(folder, [&](const std::string& name) { last = std::max(last, name); });
         for_each_name(folder, [&](const std::string& name) {
             if (name > last || (name + '/' <= after && !after.starts_with(name + '/'))) return;
-            struct stat found {};
-            if (::stat((root_ / name).c_str(), &found) != 0) {
-                // Leaving it out for any other cause would pass an older state off as the newest.
-                if (errno != ENOENT) fail("examine", root_ / name, errno);
-            } else if (S_ISDIR(found.st_mode)) {
+            std::error_code failure;
+            if (const std::optional<listed_object> found = examine(name, failure)) {
+                if (name > after) visit(*found);
+            } else if (!failure) {
                 list(name + '/', after, visit);
-            } else if (name > after) {
-                visit({name, static_cast<std::uint64_t>(found.st_size),
-                       time_point(std::chrono::seconds(found.st_mtime))});
+            } else if (failure != std::errc::no_such_file_or_directory) {
+                // Leaving it out for any other cause would pass an older state off as the newest.
+                fail("examine", root_ / name, failure);
             }
         });
     }
 
     void remove(const std::string& object) override {
         const fs::path path = root_ / object;
-        if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail("delete", path, errno);
+        std::error_code failure;
+        if (fs::remove(path, failure); failure) fail("delete", path, failure);
         // This fails unless it was the last of its generation.
-        if (path.parent_path().parent_path() != root_) ::rmdir(path.parent_path().c_str());
+        if (path.parent_path().parent_path() != root_) fs::remove(path.parent_path(), failure);
     }
 
 private:
     static constexpr fs::perms readable = fs::perms::owner_read | fs::perms::group_read | fs::perms::others_read;
 
-    [[noreturn]] static void fail(std::string_view action, const fs::path& path, int number) {
-        throw error(number == ENOSPC || number == EDQUOT ? errc::disk_full : errc::io, path.string(),
-                    "cannot " + std::string(action) + ": " + std::generic_category().message(number), number);
+    [[noreturn]] static void fail(std::string_view action, const fs::path& path, std::error_code cause) {
+        const std::error_condition condition = cause.default_error_condition();
+        const int number = condition.category() == std::generic_category() ? condition.value() : 0;
+        throw error(detail::means_full_disk(number) ? errc::disk_full : errc::io, detail::path_text(path),
+                    "cannot " + std::string(action) + ": " + cause.message(), number);
+    }
+
+    static void write_draft(const fs::path& draft, std::string_view bytes, fs::perms permissions) {
+        const auto file = system_files().open_unlocked(draft, open_mode::write_or_create,
+                                                       (permissions & readable) | fs::perms::owner_write);
+        file->write(0, std::as_bytes(std::span(bytes)));
+        file->sync();
+    }
+
+    /// None for a folder, or after a failure.
+    std::optional<listed_object> examine(const std::string& name, std::error_code& failure) const {
+        const fs::path path = root_ / name;
+        if (fs::is_directory(path, failure) || failure) return std::nullopt;
+        const std::uint64_t size_bytes = fs::file_size(path, failure);
+        if (failure) return std::nullopt;
+        const fs::file_time_type written = fs::last_write_time(path, failure);
+        if (failure) return std::nullopt;
+        const auto age = std::chrono::floor<time_point::duration>(fs::file_time_type::clock::now() - written);
+        return listed_object{name, size_bytes, now() - age};
     }
 
     void for_each_name(const std::string& folder, const std::function<void(const std::string&)>& visit) const {
         std::error_code failure;
         for (fs::directory_iterator next(root_ / folder, failure), end; !failure && next != end;
              next.increment(failure))
-            visit(folder + next->path().filename().string());
-        if (failure && failure != std::errc::no_such_file_or_directory) fail("list", root_ / folder, failure.value());
-    }
-
-    /// Some file systems have no hard links, and others no rename that refuses to replace.
-    static bool give_name(const fs::path& draft, const fs::path& path) {
-        if (::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0) return true;
-        if (errno == EINVAL && ::link(draft.c_str(), path.c_str()) == 0) return true;
-        if (errno != EEXIST) fail("create", path, errno);
-        return false;
+            visit(folder + detail::path_text(next->path().filename()));
+        if (failure && failure != std::errc::no_such_file_or_directory) fail("list", root_ / folder, failure);
     }
 
     static void sync_folder(const fs::path& folder) {
-        const int opened = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        const int failure = opened < 0 || ::fsync(opened) != 0 ? errno : 0;
-        if (opened >= 0) ::close(opened);
-        if (failure != 0 && failure != EINVAL) fail("sync", folder, failure);
+        if (const std::error_code failure = detail::sync_folder(folder)) fail("sync", folder, failure);
     }
 
     static void make_folder(const fs::path& folder) {
         std::error_code failure;
         if (fs::is_directory(folder, failure)) return;
         make_folder(folder.parent_path());
-        if (fs::create_directory(folder, failure); failure) fail("create", folder, failure.value());
+        if (fs::create_directory(folder, failure); failure) fail("create", folder, failure);
         sync_folder(folder.parent_path());
     }
 
@@ -130,7 +135,7 @@ private:
     static void sweep(const fs::path& incoming) {
         std::error_code ignored;
         for (const fs::directory_entry& left : fs::directory_iterator(incoming, ignored)) {
-            const std::optional<dated_id> id = dated_id::parse(left.path().filename().string());
+            const std::optional<dated_id> id = dated_id::parse(detail::path_text(left.path().filename()));
             if (id && id->time < now() - std::chrono::hours(1)) fs::remove(left, ignored);
         }
     }

@@ -85,7 +85,7 @@ constinit const block_type stored<integer>::target{
 
 void stored<integer>::encode(const integer& number, std::byte* slot) noexcept {
     if (number.fits_int64()) {
-        store_little(slot, integer_tag::small);
+        store_little(slot, integer_tag::word);
         store_little(slot + tag_stride, number.small_);
     } else {
         store_little(slot, number.sign() > 0 ? integer_tag::positive : integer_tag::negative);
@@ -97,7 +97,7 @@ void stored<integer>::decode(integer& number, const std::byte* slot, loader& sou
     const auto tag = load_little<integer_tag>(slot);
     if (tag > integer_tag::negative) source.refuse(slot);
     number = load_little<std::int64_t>(slot + tag_stride);
-    if (tag == integer_tag::small) return;
+    if (tag == integer_tag::word) return;
     source.require_zeros(slot + tag_stride + pointer_stride, slot + stride);
     number.block_ = source.claim(slot + tag_stride, target);
     number.tier_ = tag == integer_tag::negative ? integer::tier::negative : integer::tier::positive;

@@ -11,5 +11,8 @@ target_link_libraries(c_thread_test PRIVATE tenure::c GTest::gtest_main)
 tenure_warnings(c_thread_test)
 add_test(NAME c_thread_test COMMAND c_thread_test --gtest_brief=1)
 
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 add_test(NAME c_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols-test $<TARGET_FILE:tenure_c>
                                 ${PROJECT_SOURCE_DIR}/include/tenure.h)

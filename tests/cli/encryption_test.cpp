@@ -20,6 +20,7 @@ protected:
         return ok(arguments, input);
     }
 
+#ifndef _WIN32
     /// Gives the next answer whenever the screen ends in a prompt. What it read of the screen comes first in `out`.
     outcome answering(const std::vector<std::string>& arguments, const std::vector<std::string>& answers) const {
         std::string screen;
@@ -35,6 +36,7 @@ protected:
         result.out.insert(0, screen);
         return result;
     }
+#endif
 
     const std::string document = R"({"rows":[{"token":"a marker that is long"}]})";
 };
@@ -104,7 +106,8 @@ TEST_F(encryption, a_key_is_read_however_it_was_saved_and_is_never_shown) {
         EXPECT_TRUE(result.refused("--key-file: a key is 32 random bytes"));
         EXPECT_FALSE(contains(result.err, "6b") || contains(result.err, "kk"));
     }
-    EXPECT_TRUE(run({"dump", "a", "--key-file", "/dev/zero"}).refused("no key or passphrase is 4 KiB long"));
+    write("long", std::string(100'000, '\0'));
+    EXPECT_TRUE(run({"dump", "a", "--key-file", "long"}).refused("no key or passphrase is 4 KiB long"));
     for (const char* option :
          {"--key-file=hunter2", "--passphrase-file=hunter2", "--passphrase=hunter2", "--key=hunter2"}) {
         const outcome result = run({"dump", "a", option});
@@ -116,6 +119,7 @@ TEST_F(encryption, a_key_is_read_however_it_was_saved_and_is_never_shown) {
     EXPECT_TRUE(run({"dump", "a", "--passphrase-file", "-"}, {.input = "x\n\x01"}).refused("this is not text"));
 }
 
+#ifndef _WIN32
 TEST_F(encryption, a_terminal_is_asked_without_an_echo) {
     EXPECT_TRUE(contains(answering({"encrypt", "a"}, {"one", "two"}).out, "the two passphrases differ"));
     EXPECT_EQ(answering({"encrypt", "a"}, {"\x03"}).status, 128 + SIGINT);
@@ -127,6 +131,7 @@ TEST_F(encryption, a_terminal_is_asked_without_an_echo) {
     EXPECT_TRUE(contains(answering({"check", "a"}, {""}).out, "checksums intact"));
     EXPECT_EQ(ok({"dump", "a", "--passphrase-file", "-"}, "\xEF\xBB\xBFopen sesame\r\nurl: none\r\n"), document);
 }
+#endif
 
 }  // namespace
 }  // namespace cli_test

@@ -22,10 +22,12 @@ struct outcome {
 
 struct surroundings {
     std::string input{};
+#ifndef _WIN32
     /// Whether standard output and standard error are one terminal, whose screen comes back as `out`.
     bool terminal = false;
     /// Runs in the new process, just before the command does.
     std::function<void()> prepare{};
+#endif
     /// Runs in the test while the command does, with the descriptor of the terminal.
     std::function<void(int)> meanwhile{};
 };
@@ -49,6 +51,8 @@ protected:
     void write(const std::string& name, const std::string& bytes) const { support::write_file(folder / name, bytes); }
     /// The folder's names, sorted and joined by spaces.
     [[nodiscard]] std::string listing() const;
+    /// What a command that is still running has printed.
+    [[nodiscard]] std::string output_so_far() const { return support::read_file(streams_ / "out"); }
 
     support::scratch folder;
 

@@ -43,7 +43,7 @@ TEST_F(beside_a_program, that_does_not_an_edit_names_the_option_or_waits) {
 TEST_F(beside_a_program, watch_prints_each_change_and_goes_on_through_a_change_of_types) {
     auto file = tenure::open<counters>(folder / "f");
     const auto await_lines = [&](std::ptrdiff_t count) {
-        while (std::ranges::count(read("out"), '\n') < count) std::this_thread::sleep_for(1ms);
+        while (std::ranges::count(output_so_far(), '\n') < count) std::this_thread::sleep_for(1ms);
     };
     const auto change = [&](int) {
         await_lines(1);
@@ -56,13 +56,12 @@ TEST_F(beside_a_program, watch_prints_each_change_and_goes_on_through_a_change_o
         write("junk", "no Tenure file");
         std::filesystem::rename(folder / "junk", folder / "f");
     };
-    const outcome watched =
-        spawn({"sh", "-c", R"("$0" watch f --initial >out 2>err)", TENURE_COMMAND}, {.meanwhile = change});
-    EXPECT_EQ(read("out"), R"([{"op":"replace","path":"","value":{}}]
+    const outcome watched = run({"watch", "f", "--initial"}, {.meanwhile = change});
+    EXPECT_EQ(watched.out, R"([{"op":"replace","path":"","value":{}}]
 [{"op":"add","path":"/a~1b","value":1}]
 [{"op":"replace","path":"/a~1b","value":[true]}]
 )");
-    EXPECT_TRUE(watched.status == 2 && contains(read("err"), "not a Tenure file"));
+    EXPECT_TRUE(watched.status == 2 && contains(watched.err, "not a Tenure file"));
     import("g", "{}");
     EXPECT_TRUE(run({"watch", "g", "/none"}).refused("g: nothing at /none"));
 }

@@ -1,5 +1,7 @@
 // `sql`, `load`, and `dump --lines`.
+#ifdef TENURE_EXTENSION
 #include <dlfcn.h>
+#endif
 
 #include <tenure/set.hpp>
 #include <tenure/tenure.hpp>
@@ -130,12 +132,14 @@ TEST_F(tables, keep_text_as_text_in_a_spreadsheet_a_terminal_and_json) {
               R"({"tags":"[1]"})");
     EXPECT_EQ(sql("SELECT tags FROM sold AS reunion", "--lines"), sql("SELECT tags FROM sold", "--lines"));
     const std::string query = "SELECT key, value, NULL AS 日本 FROM words WHERE key IN (3, 5)";
-    const outcome shown =
-        run({"sql", "full", query}, {.terminal = true, .prepare = [] { setenv("NO_COLOR", "1", 1); }});
     EXPECT_EQ(sql(query, "--table"),
               "key  value      日本\n---  ---------  ----\n  3  \\u001b[2J  NULL\n  5  a\\nb       NULL");
+#ifndef _WIN32
+    const outcome shown =
+        run({"sql", "full", query}, {.terminal = true, .prepare = [] { setenv("NO_COLOR", "1", 1); }});
     EXPECT_TRUE(contains(shown.out, "  3  \\u001b[2J  NULL")) << shown.out;
     EXPECT_FALSE(contains(run({"sql", "full", query, "--csv"}, {.terminal = true}).out, "\x1b[2J"));
+#endif
 }
 
 TEST_F(tables, come_back_unchanged_by_every_route) {
@@ -240,6 +244,7 @@ TEST_F(tables, load_over_a_key_only_when_asked_and_beside_a_program) {
     EXPECT_EQ(ok({"dump", "any"}), R"({"list":[{"id":"01","name":"a,b,c"}],"by_id":{"7":{"id":7,"name":"x"}}})");
 }
 
+#ifdef TENURE_EXTENSION
 TEST_F(tables, are_an_extension_that_shows_a_newer_state_when_asked) {
     if (dlsym(RTLD_DEFAULT, "__asan_init") != nullptr) GTEST_SKIP() << "The shell lacks the sanitizer's runtime.";
     const outcome shell =
@@ -255,6 +260,7 @@ TEST_F(tables, are_an_extension_that_shows_a_newer_state_when_asked) {
     EXPECT_EQ(shell.out, "1|1\n2|0|0\n2\n0\n0|hot\n");
     EXPECT_TRUE(contains(shell.err, "give tenure_open a prefix")) << shell.err;
 }
+#endif
 
 }  // namespace shop
 }  // namespace cli_test

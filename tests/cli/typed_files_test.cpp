@@ -1,14 +1,14 @@
+#ifdef __linux__
 #include <linux/capability.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#endif
 
 #include <cmath>
-#include <csignal>
 #include <tenure/tenure.hpp>
 #include <thread>
 
 #include "cli/process.hpp"
+#include "support/child.hpp"
 
 namespace cli_test {
 namespace {
@@ -56,13 +56,12 @@ protected:
 
     /// Kills a writer while it holds a task that it took out.
     void crash() const {
-        const pid_t child = fork();
-        if (child == 0) {
-            auto file = tenure::open<Board>(folder / "board");
+        const auto take_and_die = [](const std::filesystem::path& path, int) {
+            auto file = tenure::open<Board>(path);
             const auto taken = file.edit().open().pop();
-            std::raise(SIGKILL);
-        }
-        waitpid(child, nullptr, 0);
+            support::kill_this_process();
+        };
+        EXPECT_FALSE(support::child(take_and_die, folder / "board").succeeds());
     }
 
     void expect_readers_work(const surroundings& around = {}) const {
@@ -174,6 +173,7 @@ TEST_F(typed_files, a_crash_leaves_leaks_that_check_reports_and_gc_frees) {
     EXPECT_TRUE(contains(ok({"check", "board"}), "clean"));
 }
 
+#ifdef __linux__
 TEST_F(typed_files, readers_need_no_write_permission) {
     using std::filesystem::perms;
     crash();
@@ -185,6 +185,7 @@ TEST_F(typed_files, readers_need_no_write_permission) {
     EXPECT_TRUE(run({"set", "board", "/settings", "1"}, unprivileged).refused("Permission denied"));
     std::filesystem::permissions(folder.folder(), perms::owner_all);
 }
+#endif
 
 TEST_F(typed_files, beside_a_writer_readers_work_and_edits_are_refused) {
     auto file = tenure::open<Board>(folder / "board");

@@ -1,5 +1,7 @@
 // Segments in real files: what is written and kept, damage, space, and a full disk.
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <numeric>
 #include <random>
@@ -8,7 +10,7 @@
 #include "io/environment.hpp"
 #include "journal/image_contents.hpp"
 #include "journal/journal.hpp"
-#include "store/child.hpp"
+#include "support/child.hpp"
 
 namespace mail {
 namespace {
@@ -203,6 +205,7 @@ TEST_F(segments, compact_closes_gaps_that_none_fits) {
     EXPECT_LT(file.stats().file_bytes, file.census().bytes * 11 / 10 + (96 << 10));
 }
 
+#ifndef _WIN32
 TEST_F(segments, can_be_erased_on_a_full_disk) {
     EXPECT_TRUE(support::child([&] {
                     const rlimit limit{2 << 20, 2 << 20};
@@ -233,6 +236,7 @@ TEST_F(segments, can_be_erased_on_a_full_disk) {
                     EXPECT_TRUE(tenure::check(path).clean());
                 }).succeeds());
 }
+#endif
 
 }  // namespace
 }  // namespace mail

@@ -1,4 +1,4 @@
-if(NOT TARGET tenure_json OR NOT TARGET tenure_crypto OR NOT TARGET tenure_replication)
+if(CMAKE_CROSSCOMPILING OR NOT TARGET tenure_json OR NOT TARGET tenure_crypto OR NOT TARGET tenure_replication)
   return()
 endif()
 

@@ -1,13 +1,12 @@
 // Migration functions, and upgrades that do not get to finish.
+#ifndef _WIN32
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#endif
 
-#include <csignal>
 #include <thread>
 
 #include "evolution/versions.hpp"
+#include "support/child.hpp"
 
 using support::long_text;
 
@@ -184,25 +183,15 @@ class InterruptedUpgrade : public Evolution, public testing::WithParamInterface<
 protected:
     static constexpr int lines = 10'000;
 
-    pid_t start(rlim_t most_bytes = RLIM_INFINITY) {
-        support::write_file(path, old_file_);
-        const pid_t child = fork();
-        if (child != 0) return child;
-        const rlimit limit{most_bytes, most_bytes};
-        if (most_bytes != RLIM_INFINITY) setrlimit(RLIMIT_FSIZE, &limit);
-        std::signal(SIGXFSZ, SIG_IGN);
-        const auto failure = support::failure_of([&] {
-            const auto by_hand = [](const V1& old) { return Wider{{old.lines.begin(), old.lines.end()}}; };
-            (GetParam() ? tenure::open<Wider>(path, {}, tenure::migration(by_hand)) : tenure::open<Wider>(path))
-                .close();
-        });
-        _exit(failure ? static_cast<int>(*failure) : 0);
+    static void widen(const std::filesystem::path& name, int is_by_hand) {
+        const auto by_hand = [](const V1& old) { return Wider{{old.lines.begin(), old.lines.end()}}; };
+        (is_by_hand != 0 ? tenure::open<Wider>(name, {}, tenure::migration(by_hand)) : tenure::open<Wider>(name))
+            .close();
     }
 
-    static int wait_for(pid_t child) {
-        int status = 0;
-        waitpid(child, &status, 0);
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    support::child start() {
+        support::write_file(path, old_file_);
+        return {widen, path, GetParam() ? 1 : 0};
     }
 
     /// Either way, the file must be whole.
@@ -220,30 +209,37 @@ protected:
 
 TEST_P(InterruptedUpgrade, AKillLeavesOneVersionWhole) {
     const auto began = std::chrono::steady_clock::now();
-    ASSERT_EQ(wait_for(start()), 0);
+    ASSERT_TRUE(start().succeeds());
     const auto whole_upgrade = std::chrono::steady_clock::now() - began;
     EXPECT_TRUE(is_upgraded());
     for (int moment = 0; moment < 12; ++moment) {
-        const pid_t child = start();
-        ASSERT_GT(child, 0);
+        support::child upgrading = start();
         std::this_thread::sleep_for(whole_upgrade * moment / 12);
-        kill(child, SIGKILL);
-        const bool finished = wait_for(child) == 0;
+        const bool finished = upgrading.kill();
         EXPECT_TRUE(is_upgraded() || !finished);
     }
 }
 
+#ifndef _WIN32
 TEST_P(InterruptedUpgrade, AFullDiskLeavesTheOldVersion) {
     int refusals = 0;
-    for (rlim_t room = 0; wait_for(start(old_file_.size() + room)) != 0; room = 2 * room + 50'000) {
+    for (rlim_t room = 0;; room = 2 * room + 50'000, ++refusals) {
         ASSERT_LT(room, rlim_t{1} << 30);
-        EXPECT_EQ(wait_for(start(old_file_.size() + room)), static_cast<int>(tenure::errc::disk_full));
-        EXPECT_FALSE(is_upgraded());
-        ++refusals;
+        support::write_file(path, old_file_);
+        support::child upgrading([&] {
+            const rlimit limit{old_file_.size() + room, old_file_.size() + room};
+            ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &limit), 0);
+            const auto failure = support::failure_of([&] { widen(path, GetParam() ? 1 : 0); });
+            EXPECT_EQ(failure.value_or(tenure::errc::disk_full), tenure::errc::disk_full);
+            EXPECT_EQ(is_upgraded(), !failure);
+        });
+        ASSERT_TRUE(upgrading.succeeds());
+        if (is_upgraded()) break;
     }
     EXPECT_GT(refusals, 0);
     EXPECT_TRUE(is_upgraded());
 }
+#endif
 
 INSTANTIATE_TEST_SUITE_P(ByRulesAndByFunction, InterruptedUpgrade, testing::Bool());
 

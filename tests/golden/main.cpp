@@ -1,8 +1,5 @@
 // Writes and verifies golden files, for the tests and for scripts/cross.
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <iostream>
 #include <set>
 #include <span>
@@ -11,6 +8,7 @@
 #include "disk_specimen.hpp"
 #include "schema/encoding.hpp"
 #include "specimen.hpp"
+#include "support/child.hpp"
 #include "support/scratch.hpp"
 #include "weak_specimen.hpp"
 
@@ -33,28 +31,25 @@ void write_closed(const fs::path& path) {
 }
 
 /// The writer dies in a transaction, with one allocation detached.
-void write_crashed(const fs::path& path) {
-    const pid_t writer = fork();
-    if (writer == 0) {
-        auto file = tenure::open<Specimen>(path);
-        fill(file);
-        auto text = file.edit().values().texts()[0];
-        text.set(support::long_text(0));
-        const auto leak = text.exchange("");
-        file.transact([&] {
-            file.edit().set({});
-            std::raise(SIGKILL);
-        });
-    }
-    int status = 0;
-    require(waitpid(writer, &status, 0) == writer && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL, "ending");
+void write_and_die(const fs::path& path, int /*number*/) {
+    auto file = tenure::open<Specimen>(path);
+    fill(file);
+    auto text = file.edit().values().texts()[0];
+    text.set(support::long_text(0));
+    const auto leak = text.exchange("");
+    file.transact([&] {
+        file.edit().set({});
+        support::kill_this_process();
+    });
 }
 
+void write_crashed(const fs::path& path) { require(!support::child(write_and_die, path).succeeds(), "ending"); }
+
 void verify(const fs::path& path) {
-    std::cout << path.native() << std::endl;
-    if (path.stem().native().ends_with("weak")) return verify_weak(path);
-    if (path.stem().native().ends_with("disk")) return verify_disk(path);
-    const std::size_t leaks = path.stem().native().ends_with("crashed") ? 1 : 0;
+    std::cout << path.string() << std::endl;
+    if (path.stem().string().ends_with("weak")) return verify_weak(path);
+    if (path.stem().string().ends_with("disk")) return verify_disk(path);
+    const std::size_t leaks = path.stem().string().ends_with("crashed") ? 1 : 0;
     const tenure::check_report report = tenure::check(path);
     require(report.errors.empty() && report.leaks.size() == leaks, "check");
     verify_contents(*tenure::open<Specimen>(path, {.read_only = true}));
@@ -78,8 +73,8 @@ void verify(const fs::path& path) {
 
 void read(const fs::path& path) {
     require(tenure::check(path).clean(), "check");
-    if (path.stem().native().ends_with("weak")) return read_weak(path);
-    if (path.stem().native().ends_with("disk")) return read_disk(path);
+    if (path.stem().string().ends_with("weak")) return read_weak(path);
+    if (path.stem().string().ends_with("disk")) return read_disk(path);
     verify_contents(*tenure::open<Specimen>(path, {.read_only = true, .upgrade = tenure::upgrade::refuse}));
 }
 
@@ -113,6 +108,7 @@ int run(std::string_view command, std::span<char*> arguments) {
 }  // namespace golden
 
 int main(int argc, char** argv) {
+    support::run_job_if_child();
     try {
         return argc < 2 ? golden::run("", {}) : golden::run(argv[1], {argv + 2, argv + argc});
     } catch (const std::exception& failure) {

@@ -7,8 +7,7 @@ target_include_directories(scene_plugin PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(scene_plugin PRIVATE tenure::tenure)
 tenure_warnings(scene_plugin)
 # A plugin that exports one of GCC's unique symbols is never unloaded.
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/exports "{ global: edit_scene; local: *; };")
-target_link_options(scene_plugin PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports)
+tenure_export_only(scene_plugin edit_scene)
 
 tenure_test(plugin_test host_test.cpp)
 target_compile_definitions(plugin_test PRIVATE PLUGIN_PATH="$<TARGET_FILE:scene_plugin>")

@@ -1,14 +1,13 @@
 // Real processes on one file, killed and stopped at random.
 #include <gtest/gtest.h>
-#include <sys/mman.h>
 
 #include <atomic>
 #include <tenure/check.hpp>
 
 #include "io/environment.hpp"
 #include "sharing/bank.hpp"
-#include "store/child.hpp"
 #include "store/model.hpp"
+#include "support/child.hpp"
 
 namespace {
 
@@ -51,22 +50,26 @@ void run_auditor(const std::filesystem::path& path, board& seen) {
     }
 }
 
+void run_employee(const std::filesystem::path& folder, int number) {
+    const support::shared_memory<board> seen(folder / "board");
+    try {
+        number < 3 ? run_teller(folder / "bank", static_cast<std::size_t>(number), *seen)
+                   : run_auditor(folder / "bank", *seen);
+    } catch (...) {
+        ++seen->violations;
+        throw;
+    }
+}
+
 TEST(processes, keep_the_banks_total_and_every_acknowledged_transfer) {
     const support::scratch folder;
     tenure::open<banking::bank>(folder / "bank").close();
-    void* const memory = mmap(nullptr, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    board& seen = *new (memory) board{};
+    const support::shared_memory<board> memory(folder / "board");
+    const board& seen = *memory;
 
     std::array<std::optional<support::child>, 4> running;
     const auto start = [&](std::size_t number) {
-        running.at(number).emplace([&] {
-            try {
-                number < 3 ? run_teller(folder / "bank", number, seen) : run_auditor(folder / "bank", seen);
-            } catch (...) {
-                ++seen.violations;
-                throw;
-            }
-        });
+        running.at(number).emplace(run_employee, folder.folder(), static_cast<int>(number));
     };
     for (std::size_t number = 0; number < running.size(); ++number) start(number);
     std::mt19937 random(1);
@@ -77,9 +80,9 @@ TEST(processes, keep_the_banks_total_and_every_acknowledged_transfer) {
          ++blow) {
         const std::size_t victim = random() % running.size();
         const bool kills = random() % 3 == 0;
-        kills ? start(victim) : running.at(victim)->signal(SIGSTOP);
+        kills ? start(victim) : running.at(victim)->stop();
         std::this_thread::sleep_for(std::chrono::microseconds(random() % 30'000));
-        running.at(victim)->signal(SIGCONT);
+        if (!kills) running.at(victim)->resume();
     }
     for (auto& one : running) one.reset();
 
@@ -88,9 +91,10 @@ TEST(processes, keep_the_banks_total_and_every_acknowledged_transfer) {
     EXPECT_EQ(total_of(*file), 400);
     for (std::size_t teller = 0; teller < 3; ++teller) EXPECT_GE(file->transfers[teller], seen.acknowledged.at(teller));
     EXPECT_TRUE(tenure::check(folder / "bank").clean());
-    munmap(memory, sizeof(board));
 }
 
+// On Windows, one that stops just as it looks at the locks keeps all others out.
+#ifndef _WIN32
 TEST(processes, pass_over_a_waiter_that_was_stopped) {
     const support::scratch folder;
     auto owner = tenure::open<int>(folder / "f");
@@ -121,5 +125,6 @@ TEST(processes, that_fork_while_their_threads_use_a_file_can_drop_it_and_open_ot
     });
     EXPECT_EQ(**file + *tenure::open<int>(folder / "g"), 2);
 }
+#endif
 
 }  // namespace

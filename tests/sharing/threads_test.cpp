@@ -265,6 +265,7 @@ TEST_F(many_threads, write_and_compact_in_the_middle_of_a_backup) {
     EXPECT_GT((*file)->transfers[1], 64);
 }
 
+#ifdef __linux__
 TEST_F(many_threads, are_not_started_for_each_idle_file) {
     const auto thread_count = [] {
         return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task"));
@@ -281,6 +282,7 @@ TEST_F(many_threads, are_not_started_for_each_idle_file) {
     await([&] { return thread_count() <= before; });
     EXPECT_LE(thread_count(), before);
 }
+#endif
 
 TEST_F(many_threads, find_a_documents_write_all_or_nothing_also_after_an_upgrade) {
     tenure::open<short>(path).edit().set(1);

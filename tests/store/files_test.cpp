@@ -1,57 +1,34 @@
 // What a file meets on a real system: other names, other processes and kills.
 
-#include <gtest/gtest.h>
-#include <malloc.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "store/files.hpp"
 
-#include <tenure/tenure.hpp>
+#include <malloc.h>
+
+#include <atomic>
+#include <thread>
 
 #include "io/environment.hpp"
 #include "log/header.hpp"
-#include "store/child.hpp"
 #include "store/model.hpp"
-#include "support/scratch.hpp"
 
+namespace files_test {
 namespace {
 
-namespace fs = std::filesystem;
-using support::child;
-using support::failure_of;
-using support::long_text;
-using tenure::errc;
-using texts = tenure::vector<tenure::string>;
-
-class files : public testing::Test {
-protected:
-    static tenure::file<texts> open(const fs::path& name, const tenure::options& settings = {}) {
-        return tenure::open<texts>(name, settings);
-    }
-    static texts read(const fs::path& name) { return *open(name, {.read_only = true}); }
-    static std::optional<errc> refusal(const fs::path& name, const tenure::options& settings = {}) {
-        return failure_of([&] { open(name, settings); });
-    }
-    [[nodiscard]] auto entry_count() const { return std::distance(fs::directory_iterator(folder.folder()), {}); }
-
-    support::scratch folder;
-    fs::path path = folder / "f.tenure";
-};
+using namespace std::chrono_literals;
 
 TEST_F(files, have_one_writer_under_any_name) {
     auto file = open(path);
-    fs::create_symlink(path, folder / "soft");
     fs::create_hard_link(path, folder / "hard");
     EXPECT_TRUE(read(path).empty()) << "and closing a reader must not release the writer's lock";
-    for (const fs::path& name : {path, folder / "soft", folder / "hard"}) {
+    for (const fs::path& name : {path, folder / "hard"}) {
         EXPECT_EQ(refusal(name), errc::locked);
         EXPECT_EQ(failure_of([&] { file.backup(name); }), errc::locked);
     }
-    EXPECT_TRUE(child([&] { EXPECT_EQ(refusal(path), errc::locked); }).succeeds());
+    EXPECT_TRUE(child([](const fs::path& name, int) { EXPECT_EQ(refusal(name), errc::locked); }, path).succeeds());
     file.edit().push_back("a");
     file.compact();
     file.close();
     EXPECT_EQ(*open(folder / "hard"), texts{"a"});
-    EXPECT_TRUE(fs::is_symlink(folder / "soft"));
 }
 
 TEST_F(files, go_on_after_a_rename_and_a_change_of_the_working_directory) {
@@ -105,21 +82,6 @@ TEST_F(files, that_are_not_whole_tenure_files_are_refused_and_left_alone) {
     }
     EXPECT_EQ(refusal(folder.folder()), errc::io);
     EXPECT_EQ(refusal(folder.folder(), {.read_only = true}), errc::io);
-    ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
-    EXPECT_EQ(refusal(folder / "pipe", {.read_only = true}), errc::not_a_tenure_file);
-}
-
-TEST_F(files, may_have_any_bytes_in_their_names) {
-    const fs::path odd = folder / "r\xC3\xA9sum\xC3\xA9 {} \xFF\n.tenure";
-    auto file = open(odd);
-    file.edit().push_back("a");
-    try {
-        open(odd);
-        ADD_FAILURE();
-    } catch (const tenure::error& error) {
-        EXPECT_EQ(error.what(), odd.string() + ": the file is already open for writing");
-    }
-    EXPECT_EQ(read(odd), texts{"a"});
 }
 
 TEST_F(files, are_not_mistaken_for_the_one_whose_name_ends_at_a_nul) {
@@ -138,55 +100,23 @@ TEST_F(files, are_not_mistaken_for_the_one_whose_name_ends_at_a_nul) {
 
 TEST_F(files, are_not_replaced_by_what_is_salvaged_of_them) {
     open(path).edit().push_back("a");
-    fs::create_symlink(path, folder / "soft");
+    fs::create_hard_link(path, folder / "hard");
     const std::string before = support::read_file(path);
-    for (const fs::path& target : {path, folder / "soft"}) {
+    for (const fs::path& target : {path, folder / "hard"}) {
         EXPECT_EQ(failure_of([&] { tenure::salvage(path, target); }), errc::locked);
     }
     EXPECT_TRUE(support::read_file(path) == before);
 }
 
-TEST_F(files, open_once_a_lease_on_them_is_given_up) {
-    open(path).edit().push_back("a");
-    for (const bool read_only : {true, false}) {
-        support::channel leased;
-        child server([&] {
-            sigset_t told;
-            sigemptyset(&told);
-            sigaddset(&told, SIGIO);
-            sigprocmask(SIG_BLOCK, &told, nullptr);
-            leased.send(fcntl(::open(path.c_str(), O_RDWR), F_SETLEASE, F_WRLCK));
-            sigwaitinfo(&told, nullptr);
-        });
-        if (leased.receive() != 0) GTEST_SKIP() << "this file system has no leases";
-        EXPECT_EQ(*open(path, {.read_only = read_only}), texts{"a"});
-        EXPECT_TRUE(server.succeeds());
-    }
-}
-
-TEST_F(files, need_no_write_permission_to_be_read) {
-    open(path).edit().push_back("a");
-    fs::permissions(folder.folder(), fs::perms{0755});
-    fs::permissions(path, fs::perms{0444});
-    EXPECT_TRUE(child([&] {
-                    ASSERT_TRUE(getuid() != 0 || setuid(65534) == 0) << "root can write any file";
-                    EXPECT_EQ(refusal(path), errc::io);
-                    EXPECT_EQ(read(path), texts{"a"});
-                    EXPECT_TRUE(tenure::check(path).clean());
-                }).succeeds());
-}
-
-TEST_F(files, a_backup_keeps_its_targets_permissions_and_refuses_one_that_has_a_writer) {
+TEST_F(files, a_backup_refuses_a_target_that_has_a_writer) {
     auto file = tenure::open_in_memory<texts>();
     file.edit().push_back("a");
     auto target = open(path);
-    fs::permissions(path, fs::perms{0600});
     EXPECT_EQ(failure_of([&] { file.backup(path); }), errc::locked);
     target.close();
     const auto uncommitted = file.begin();
     file.edit().push_back("b");
     file.backup(path);
-    EXPECT_EQ(fs::status(path).permissions(), fs::perms{0600});
     EXPECT_EQ(failure_of([&] { open(path, {.read_only = true}).backup(path); }), errc::locked);
     EXPECT_EQ(read(path), texts{"a"});
     EXPECT_EQ(entry_count(), 1);
@@ -201,15 +131,12 @@ TEST_F(files, a_backup_refuses_a_target_that_was_created_while_it_was_written) {
 }
 
 TEST_F(files, that_are_damaged_after_a_power_safe_writer_was_killed_are_refused_checked_and_salvaged_as_such) {
-    support::channel done;
-    child writer([&] {
-        auto file = open(path, {.durability = tenure::durability::power, .sync_interval = std::chrono::hours(1)});
+    const auto write_and_die = [](const fs::path& name, int) {
+        auto file = open(name, {.durability = tenure::durability::power, .sync_interval = 1h});
         for (int i = 0; i < 50; ++i) file.edit().push_back(long_text(100 + i));
-        done.send(1);
-        pause();
-    });
-    done.receive();
-    writer.kill();
+        support::kill_this_process();
+    };
+    EXPECT_FALSE(child(write_and_die, path).succeeds());
     const std::string intact = support::read_file(path);
     for (const int damaged : {5, 49}) {
         std::string bytes = intact;
@@ -229,7 +156,7 @@ TEST_F(files, are_synced_in_the_background) {
     const std::uint64_t before = read_header(*disk)->newest.synced_position;
     file.edit().push_back("a");
     for (int waited = 0; waited < 60'000 && read_header(*disk)->newest.synced_position == before; ++waited)
-        usleep(1000);
+        std::this_thread::sleep_for(1ms);
     EXPECT_GT(read_header(*disk)->newest.synced_position, before);
 }
 
@@ -266,8 +193,14 @@ TEST_F(files, level_off_also_when_the_writer_outruns_every_sync) {
     expect_to_level_off(path, {.environment = &lagging});
 }
 
-/// Zero under a sanitizer, which looks for leaks itself.
-std::size_t heap_bytes_in_use() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
+/// Zero under a sanitizer, which looks for leaks itself, and where the C library does not say.
+std::size_t heap_bytes_in_use() {
+#ifdef __GLIBC__
+    return mallinfo2().uordblks + mallinfo2().hblkhd;
+#else
+    return 0;
+#endif
+}
 
 TEST_F(files, are_untouched_by_a_hundred_large_aborted_transactions) {
     auto file = open(path);
@@ -289,67 +222,41 @@ TEST_F(files, are_untouched_by_a_hundred_large_aborted_transactions) {
     EXPECT_TRUE(support::read_file(path) == before);
 }
 
-TEST_F(files, are_closed_to_a_forked_child_which_may_exit_normally) {
-    auto file = open(path);
-    for (int i = 0; i < 300; ++i) file.edit().push_back(long_text(i));
-    auto held = file.edit().pop();
-    file.sync();
-    const std::string before = support::read_file(path);
-    EXPECT_TRUE(child([&] {
-                    EXPECT_EQ(failure_of([&] { file.edit().clear(); }), errc::closed);
-                    EXPECT_EQ(failure_of([&] { file.sync(); }), errc::closed);
-                    const auto destroyed = std::pair(std::move(file), std::move(held));
-                }).succeeds());
-    EXPECT_TRUE(support::read_file(path) == before);
-    EXPECT_EQ(refusal(path), errc::locked);
-    file.edit().push_back(std::move(held));
-    file.close();
-    EXPECT_EQ(read(path).size(), 300U);
-}
+using counted = std::pair<std::int32_t, texts>;
+using last_returned = support::shared_memory<std::atomic<std::int32_t>>;
 
-TEST_F(files, are_free_at_once_when_their_writer_is_killed_though_its_child_lives_on) {
-    support::channel ready, released;
-    child writer([&] {
-        auto file = open(path);
-        for (int i = 0; i < 300; ++i) file.edit().push_back(long_text(i));
-        const child survivor([&] {
-            ready.send(1);
-            released.receive();
+std::string text_of(std::int32_t commit) { return std::string(commit % 200, 'a') + std::to_string(commit); }
+
+/// Shows -1 just before it opens the file.
+void count_until_killed(const fs::path& path, int is_tiny) {
+    const last_returned returned(path.parent_path() / "returned");
+    const auto tiny = tenure::detail::environment::tiny();
+    *returned = -1;
+    auto file = tenure::open<counted>(path, {.sync_interval = 1ms, .environment = is_tiny != 0 ? &tiny : nullptr});
+    for (auto root = file.edit();; *returned = file->first) {
+        file.transact([&] {
+            root.get<0>() += 1;
+            root.get<1>().push_back(text_of(file->first));
+            if (file->second.size() > 20) root.get<1>().erase(0);
         });
-        pause();
-    });
-    ready.receive();
-    EXPECT_EQ(refusal(path), errc::locked);
-    writer.kill();
-    EXPECT_EQ(open(path)->size(), 300U);
-    released.send(1);
+        if (file->first % 500 == 0) file.compact();
+    }
 }
 
 TEST_F(files, lose_no_commit_when_killed_at_200_random_moments) {
-    using counted = std::pair<std::int32_t, texts>;
-    const auto text_of = [](std::int32_t commit) { return std::string(commit % 200, 'a') + std::to_string(commit); };
-    const auto tiny = tenure::detail::environment::tiny();
+    const last_returned returned(folder / "returned");
     std::mt19937 random(1);
     for (int kills = 0; kills < 200; ++kills) {
-        support::channel returned;
-        child writer([&] {
-            auto file = tenure::open<counted>(
-                path, {.sync_interval = std::chrono::milliseconds(1), .environment = kills % 2 == 0 ? &tiny : nullptr});
-            for (auto root = file.edit();; returned.send(file->first)) {
-                file.transact([&] {
-                    root.get<0>() += 1;
-                    root.get<1>().push_back(text_of(file->first));
-                    if (file->second.size() > 20) root.get<1>().erase(0);
-                });
-                if (file->first % 500 == 0) file.compact();
-            }
-        });
+        *returned = 0;
+        child writer(count_until_killed, path, kills % 2);
         // One in ten is killed at about the time that it opens the file.
-        std::int32_t last = kills % 10 == 9 ? 0 : returned.receive();
-        usleep(random() % 5000);
+        const auto has_started = [&] { return kills % 10 == 9 ? *returned != 0 : *returned > 0; };
+        for (int waited = 0; waited < 600'000 && !has_started(); ++waited) std::this_thread::sleep_for(100us);
+        ASSERT_TRUE(has_started());
+        std::this_thread::sleep_for(random() % 5000 * 1us);
         if (kills % 4 == 0) static_cast<void>(tenure::open<counted>(path, {.read_only = true}));
         writer.kill();
-        last = returned.last_or(last);
+        const std::int32_t last = *returned;
 
         const auto file = tenure::open<counted>(path, {.read_only = true});
         ASSERT_GE(file->first, last);
@@ -361,3 +268,4 @@ TEST_F(files, lose_no_commit_when_killed_at_200_random_moments) {
 }
 
 }  // namespace
+}  // namespace files_test

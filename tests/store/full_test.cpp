@@ -8,7 +8,8 @@
 
 #include <tenure/tenure.hpp>
 
-#include "store/child.hpp"
+#include "support/channel.hpp"
+#include "support/child.hpp"
 #include "support/scratch.hpp"
 
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <random>
 #include <sstream>
 #include <string>
 #include <system_error>
@@ -15,9 +15,10 @@ namespace support {
 class scratch {
 public:
     scratch() {
-        std::string pattern = (std::filesystem::temp_directory_path() / "tenure-test-XXXXXX").string();
-        if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
-        folder_ = pattern;
+        std::random_device random;
+        do {
+            folder_ = std::filesystem::temp_directory_path() / ("tenure-test-" + std::to_string(random()));
+        } while (!create_directory(folder_));
     }
     scratch(const scratch&) = delete;
     scratch& operator=(const scratch&) = delete;

@@ -2,10 +2,12 @@
 #include <gtest/gtest.h>
 #include <sys/time.h>
 
+#include <csignal>
 #include <random>
 #include <tenure/tenure.hpp>
 
-#include "store/child.hpp"
+#include "support/channel.hpp"
+#include "support/child.hpp"
 #include "support/scratch.hpp"
 
 namespace {

@@ -1,7 +1,6 @@
 // A weak reference gives its own target or nothing.
 #include <gtest/gtest.h>
 
-#include <csignal>
 #include <set>
 #include <tenure/tenure.hpp>
 
@@ -9,6 +8,7 @@
 #include "journal/journal.hpp"
 #include "schema/encoding.hpp"
 #include "schema/slots.hpp"
+#include "support/child.hpp"
 #include "support/scratch.hpp"
 #include "values/description.hpp"
 
@@ -126,13 +126,13 @@ TEST_F(Weak, ATargetWithoutAnyPointerInTheFileIsFreeToGo) {
 }
 
 TEST_F(Weak, ATargetThatACrashLeakedIsExpired) {
-    const auto die_holding_it = [&] {
-        auto file = tenure::open<Graph>(path);
+    const auto die_holding_it = [](const std::filesystem::path& name, int) {
+        auto file = tenure::open<Graph>(name);
         file.edit().selected().set(*file.edit().nodes().push_back(node(1)));
         const auto leak = file.edit().nodes().remove(0);
-        if (!file->selected.expired()) std::raise(SIGKILL);
+        if (!file->selected.expired()) support::kill_this_process();
     };
-    EXPECT_EXIT(die_holding_it(), testing::KilledBySignal(SIGKILL), "");
+    EXPECT_FALSE(support::child(die_holding_it, path).succeeds());
     expect_expired_for_good();
 }
 

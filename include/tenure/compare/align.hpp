@@ -99,7 +99,7 @@ class sequence_pair final : object_pair {
 public:
     sequence_pair(Iterator first, std::size_t count, std::span<const Element> twins, walk& state) : state_(state) {
         // Two single elements can only be each other's, and whoever edits them compares them anyway.
-        const std::size_t most = count == 1 && twins.size() == 1 ? 0 : std::min(count, twins.size());
+        const std::size_t most = count == 1 && twins.size() == 1 ? 0 : (std::min)(count, twins.size());
         for (; skipped_ != most && detail::equal(*first, twins[skipped_], state); ++first) ++skipped_;
         first_ = first;
         count_ = count - skipped_;

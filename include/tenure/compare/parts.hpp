@@ -3,6 +3,7 @@
 #include <iterator>
 #include <tenure/box.hpp>
 #include <tenure/compare/walk.hpp>
+#include <tenure/detail/text.hpp>
 #include <tenure/shared.hpp>
 #include <tenure/value.hpp>
 
@@ -56,15 +57,6 @@ void one_of(std::index_sequence<I...> /*indexes*/, std::size_t index, Visit visi
 template <class Sum>
 std::size_t held_by(const Sum& sum) noexcept {
     return stored<Sum>::reach::tag(sum) - stored<Sum>::first_tag;
-}
-
-template <class Text>
-std::string_view text_of(const Text& text) noexcept {
-    if constexpr (standard_path<Text>) {
-        return text.native();
-    } else {
-        return text;
-    }
 }
 
 template <class Elements>

@@ -186,7 +186,7 @@ void update(const Native& native, const Twin& twin, const position& at, walk& st
                [&](auto held) { update(part_of<held()>(native), part_of<held()>(twin), at + tag_stride, state); });
     } else if (!detail::equal(native, twin, state)) {
         if constexpr (makeup_of<Twin> == makeup::text) {
-            if (std::min(text_of(native).size(), twin.size()) > max_inline_text) {
+            if ((std::min)(text_of(native).size(), twin.size()) > max_inline_text) {
                 return walk::edit_text({state.edit(at, &twin), slot_type_of<string>}, twin, text_of(native));
             }
         }

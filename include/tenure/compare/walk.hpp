@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <tenure/core/backend.hpp>
+#include <tenure/core/compiler.hpp>
 #include <vector>
 
 /// A *native* value is one of the program's own, and its *twin* is what a file holds of it. For `modify` the two have
@@ -22,7 +23,7 @@ struct position {
 
 /// The state of one walk. It recurses only so far, and leaves what lies deeper as jobs, so no depth overflows the
 /// stack.
-class walk {
+class TENURE_API walk {
 public:
     static constexpr int max_depth = 16;
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/place.hpp>
 #include <vector>
 
@@ -25,7 +26,7 @@ struct piece {
     std::uint32_t count;
 };
 
-struct alignment {
+struct TENURE_API alignment {
     /// End to end they make the new sequence. Unless either is empty, at least one is kept.
     std::vector<piece> pieces;
     /// The elements, by their new indexes, that may differ from the old ones that the pieces put there.
@@ -42,7 +43,7 @@ struct alignment {
 
 /// An alignment as a plan for a container that changes only at its ends. One run of elements stays where it is, and
 /// those around it are taken off and added again.
-struct refill {
+struct TENURE_API refill {
     static constexpr std::uint32_t no_source = UINT32_MAX;
 
     /// With `is_equal(old index, new index)`, both ends can change, and the run with the most equal elements stays.
@@ -66,9 +67,9 @@ struct flat_pair {
 };
 
 /// It moves nothing. Changed elements that lie near each other are one run, with those between them.
-[[nodiscard]] alignment align_flat(const flat_pair& both);
+[[nodiscard]] TENURE_API alignment align_flat(const flat_pair& both);
 /// The runs alone, of two sequences of one length.
-[[nodiscard]] std::vector<run> changed_runs(const flat_pair& both);
+[[nodiscard]] TENURE_API std::vector<run> changed_runs(const flat_pair& both);
 
 /// Hashes of some parts of a value. The more of them two values share, the more alike those are.
 using sketch = std::array<std::uint64_t, 8>;
@@ -89,13 +90,14 @@ protected:
 };
 
 /// The first elements of the two are taken to differ.
-[[nodiscard]] alignment align_objects(object_pair& both, std::size_t old_count, std::size_t fresh_count);
+[[nodiscard]] TENURE_API alignment align_objects(object_pair& both, std::size_t old_count, std::size_t fresh_count);
 
 /// Of at most a few KiB of the bytes, and their number.
-[[nodiscard]] std::uint64_t hash_sample(const void* bytes, std::size_t size_bytes, std::uint64_t seed) noexcept;
-[[nodiscard]] sketch sketch_bytes(const void* bytes, std::size_t size_bytes) noexcept;
+[[nodiscard]] TENURE_API std::uint64_t hash_sample(const void* bytes, std::size_t size_bytes,
+                                                   std::uint64_t seed) noexcept;
+[[nodiscard]] TENURE_API sketch sketch_bytes(const void* bytes, std::size_t size_bytes) noexcept;
 
 /// The swaps that bring the element at `order[i]` to each `i`.
-[[nodiscard]] std::vector<index_pair> swaps_for(std::vector<std::uint32_t> order);
+[[nodiscard]] TENURE_API std::vector<index_pair> swaps_for(std::vector<std::uint32_t> order);
 
 }  // namespace tenure::detail

@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <tenure/core/compiler.hpp>
 #include <vector>
 
 namespace tenure::detail {
 
 /// A set of small numbers that finds its next member in a few steps, however far away that is: a bit for each number,
 /// then a bit for each of those words that is not zero, and so on up to one word.
-class bit_tree {
+class TENURE_API bit_tree {
 public:
     static constexpr std::uint32_t none = 0xFFFF'FFFF;
 

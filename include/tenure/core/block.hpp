@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/slot_format.hpp>
 
 namespace tenure::detail {
@@ -16,8 +17,8 @@ struct block {
 };
 
 /// A block of `count` plain bytes, not yet written. It has one byte more than `capacity`, for a string's terminator.
-block* allocate_bytes(std::size_t count, std::size_t capacity);
-void free_bytes(block* bytes) noexcept;
+TENURE_API block* allocate_bytes(std::size_t count, std::size_t capacity);
+TENURE_API void free_bytes(block* bytes) noexcept;
 
 inline std::byte* bytes_of(block* bytes) noexcept { return reinterpret_cast<std::byte*>(bytes + 1) + bytes->front; }
 inline const std::byte* bytes_of(const block* bytes) noexcept {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <tenure/core/bytes.hpp>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/place.hpp>
 #include <tenure/core/stored_type.hpp>
 #include <utility>
@@ -21,17 +22,18 @@ struct access;
 class change_index;
 struct loaded_leaf;
 
-extern const block_type segment_blocks, table_blocks;
+TENURE_API const block_type& segment_blocks() noexcept;
+TENURE_API const block_type& table_blocks() noexcept;
 
 /// Null, or the one owner of a block. A copy shares the segments.
-template <const block_type& Type>
+template <const block_type& (*Type)() noexcept>
 class disk_handle {
 public:
-    static constexpr const block_type& blocks = Type;
+    static const block_type& blocks() noexcept { return Type(); }
 
     disk_handle() noexcept = default;
     explicit disk_handle(block* owned) noexcept : block_(owned) {}
-    disk_handle(const disk_handle& other) : block_(other.block_ == nullptr ? nullptr : Type.copy(other.block_)) {}
+    disk_handle(const disk_handle& other) : block_(other.block_ == nullptr ? nullptr : Type().copy(other.block_)) {}
     disk_handle(disk_handle&& other) noexcept : block_(std::exchange(other.block_, nullptr)) {}
     disk_handle& operator=(disk_handle&& other) noexcept {
         disk_handle taken(std::move(other));
@@ -45,7 +47,7 @@ public:
     }
     void operator=(const disk_handle&) volatile = delete;  // See detail/arguments.hpp.
     ~disk_handle() {
-        if (block_ != nullptr) destroy_block(block_, *Type.memory);
+        if (block_ != nullptr) destroy_block(block_, *Type().memory);
     }
 
 private:
@@ -65,7 +67,7 @@ struct packed_entry {
     std::string_view key, value;
 };
 /// Throws `errc::corrupt`.
-[[noreturn]] void refuse_packed(std::string_view file_name, std::string_view what);
+[[noreturn]] TENURE_API void refuse_packed(std::string_view file_name, std::string_view what);
 
 /// The numbers and texts of one type of key, in the order in which they count.
 struct key_format {
@@ -79,8 +81,8 @@ struct key_format {
 };
 
 /// `value` is plain, and is left fit only to be destroyed.
-[[nodiscard]] std::string pack_value(const slot_type& type, void* value);
-[[nodiscard]] std::string pack_key(const key_format& format, const slot_type& type, const void* key);
+[[nodiscard]] TENURE_API std::string pack_value(const slot_type& type, void* value);
+[[nodiscard]] TENURE_API std::string pack_key(const key_format& format, const slot_type& type, const void* key);
 
 /// A number in a key is its rank among those of its width, big-endian.
 inline void append_big_endian(std::string& out, std::uint64_t bits, std::uint32_t width_bytes) {
@@ -101,26 +103,26 @@ struct slot_reader {
     void (*read)(void* target, const std::byte* slot, loader& source);
 };
 /// These throw `errc::corrupt` for what no value packs to.
-void unpack_value(const packed_view& value, std::uint32_t stride, slot_reader reader);
-void unpack_key(const packed_view& key, const key_format& format, slot_reader reader);
+TENURE_API void unpack_value(const packed_view& value, std::uint32_t stride, slot_reader reader);
+TENURE_API void unpack_key(const packed_view& key, const key_format& format, slot_reader reader);
 
 // A segment's block or a table's may be null here. Reading throws `errc::corrupt`, `errc::io` or `errc::closed`.
-[[nodiscard]] segment_handle segment_of(std::string packed);
-[[nodiscard]] packed_view read_packed(const block* segment, std::string& room);
+[[nodiscard]] TENURE_API segment_handle segment_of(std::string packed);
+[[nodiscard]] TENURE_API packed_view read_packed(const block* segment, std::string& room);
 /// Of entries in any order. The first of a repeated key counts.
-[[nodiscard]] table_handle table_of(const std::vector<std::pair<std::string, std::string>>& entries);
-[[nodiscard]] std::uint64_t entry_count(const block* table) noexcept;
+[[nodiscard]] TENURE_API table_handle table_of(const std::vector<std::pair<std::string, std::string>>& entries);
+[[nodiscard]] TENURE_API std::uint64_t entry_count(const block* table) noexcept;
 /// Unless it `wants_value`, the bytes may be left out.
-[[nodiscard]] std::optional<packed_view> find_packed(const block* table, std::string_view key, std::string& room,
-                                                     bool wants_value = true);
+[[nodiscard]] TENURE_API std::optional<packed_view> find_packed(const block* table, std::string_view key,
+                                                                std::string& room, bool wants_value = true);
 /// Whether two segments, or two tables, are stored alike. It reads only where the checksums cannot tell them apart
 /// from copies.
-[[nodiscard]] bool is_same_segment(const block* one, const block* other);
-[[nodiscard]] bool is_same_table(const block* one, const block* other);
-[[nodiscard]] std::uint64_t checksum_of_segment(const block* segment) noexcept;
+[[nodiscard]] TENURE_API bool is_same_segment(const block* one, const block* other);
+[[nodiscard]] TENURE_API bool is_same_table(const block* one, const block* other);
+[[nodiscard]] TENURE_API std::uint64_t checksum_of_segment(const block* segment) noexcept;
 
 /// An entry of a table, or the end. It holds a copy of one leaf and goes on from there by key, so no edit disturbs it.
-class disk_position {
+class TENURE_API disk_position {
 public:
     disk_position() noexcept = default;
     /// The first entry from `key` on, or with `is_after` the first beyond it.
@@ -159,10 +161,10 @@ private:
 
 // Edits of a `disk_map` in a file, as those of backend.hpp.
 /// Returns whether the key was there. Without a value, it erases.
-bool put_entry(const place& map, std::string_view key, std::optional<std::string_view> value);
+TENURE_API bool put_entry(const place& map, std::string_view key, std::optional<std::string_view> value);
 /// From `low` to before `high`. Returns how many there were.
-std::uint64_t erase_entries(const place& map, std::string_view low, std::string_view high);
+TENURE_API std::uint64_t erase_entries(const place& map, std::string_view low, std::string_view high);
 /// Ascending, each once.
-[[nodiscard]] std::vector<std::string> changed_keys(change_index& commit, const place& given);
+[[nodiscard]] TENURE_API std::vector<std::string> changed_keys(change_index& commit, const place& given);
 
 }  // namespace tenure::detail

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 
 namespace tenure {
 
@@ -30,10 +31,10 @@ enum class errc {
 };
 
 /// The enumerator's name, such as "disk_full".
-std::string_view to_string(errc code) noexcept;
+TENURE_API std::string_view to_string(errc code) noexcept;
 
 /// Every failure of Tenure's own. `what()` reads "FILE: CAUSE", or "CAUSE" where no file is involved.
-class error : public std::runtime_error {
+class TENURE_API error : public std::runtime_error {
 public:
     error(errc code, std::string_view file, std::string_view cause, int system_code = 0);
 

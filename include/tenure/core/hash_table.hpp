@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <tenure/core/bit_tree.hpp>
+#include <tenure/core/compiler.hpp>
 #include <vector>
 
 namespace tenure::detail {
@@ -12,7 +13,7 @@ inline constexpr std::uint32_t no_entry = bit_tree::none;
 
 /// A hash table of entry numbers. A search mostly reads one group, and takes no branch that depends on where in that
 /// the entry is.
-class hash_table {
+class TENURE_API hash_table {
 public:
     /// What the table is meant to hold, for each group. There is room for half as many again.
     static constexpr std::size_t entries_per_group = 4;

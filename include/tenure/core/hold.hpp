@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tenure/core/compiler.hpp>
 
 namespace tenure::detail {
 
@@ -8,7 +9,7 @@ class engine;
 
 /// What one thread is doing with a file, for a scope, and the lock that goes with it. Holds nest: an inner one on the
 /// same file takes nothing more.
-class [[nodiscard]] hold {
+class [[nodiscard]] TENURE_API hold {
 public:
     enum class of : std::uint8_t {
         beside,      ///< No lock: the call has its own ways.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 
 namespace tenure {
 
@@ -16,7 +17,7 @@ struct key_access;
 ///
 /// Copies share one secret, which nothing reads back, and which is wiped when the last copy and the last file that
 /// was opened with it are gone. Any threads may use one at once.
-class key {
+class TENURE_API key {
 public:
     static constexpr std::size_t size_bytes = 32;
 

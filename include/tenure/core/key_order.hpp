@@ -12,7 +12,7 @@ constexpr Bits floating_rank(Bits bits) noexcept {
     constexpr Bits sign = Bits{1} << (std::numeric_limits<Bits>::digits - 1);
     constexpr auto infinity = static_cast<Bits>(sizeof(Bits) == sizeof(float) ? 0x7F80'0000 : 0x7FF0'0000'0000'0000);
     const Bits magnitude = bits & ~sign;
-    if (magnitude > infinity) return std::numeric_limits<Bits>::max();
+    if (magnitude > infinity) return (std::numeric_limits<Bits>::max)();
     return bits == magnitude ? sign + magnitude : sign - magnitude;
 }
 

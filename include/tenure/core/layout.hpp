@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <tenure/core/block.hpp>
+#include <tenure/core/compiler.hpp>
 
 /// Blocks of native elements, whether or not a file holds them. Every container is a handle to one.
 namespace tenure::detail {
@@ -57,48 +58,49 @@ inline std::byte* element_at(block* elements, const layout& memory, std::size_t 
            (elements->front + index) * memory.element.size_bytes;
 }
 
-void relocate(const native_type& type, void* to, void* from, std::size_t count) noexcept;
-void destroy(const native_type& type, void* first, std::size_t count) noexcept;
+TENURE_API void relocate(const native_type& type, void* to, void* from, std::size_t count) noexcept;
+TENURE_API void destroy(const native_type& type, void* first, std::size_t count) noexcept;
 
 /// An empty block. Throws `std::length_error` past 2^32 - 2 elements.
-block* allocate_block(const layout& memory, std::size_t capacity);
+TENURE_API block* allocate_block(const layout& memory, std::size_t capacity);
 
 /// Destroys the elements and frees the block. No depth overflows the stack.
-void destroy_block(block* elements, const layout& memory) noexcept;
+TENURE_API void destroy_block(block* elements, const layout& memory) noexcept;
 
 /// Copies the elements of `from` into the empty `to`, keeping `to->count` at what has been constructed.
 using fill_function = void (*)(block* to, const block* from);
 
 /// A deep copy, whole when it returns. No depth overflows the stack.
-block* copy_block(const block* from, const layout& memory, fill_function fill);
+TENURE_API block* copy_block(const block* from, const layout& memory, fill_function fill);
 
 inline void add_reference(block* target) noexcept {
     static_cast<shared_block*>(target)->references.fetch_add(1, std::memory_order_relaxed);
 }
 /// Ends one reference to a `shared_block`, and the block with the last.
-void drop_reference(block* target, const layout& memory) noexcept;
+TENURE_API void drop_reference(block* target, const layout& memory) noexcept;
 inline void add_weak_reference(block* target) noexcept {
     shared_header(target).weak_references.fetch_add(1, std::memory_order_relaxed);
 }
-void drop_weak_reference(block* target, const layout& memory) noexcept;
+TENURE_API void drop_weak_reference(block* target, const layout& memory) noexcept;
 /// Whether a weak reference to this target, which may be null, gives nothing.
-[[nodiscard]] bool is_expired(const block* target) noexcept;
+[[nodiscard]] TENURE_API bool is_expired(const block* target) noexcept;
 /// Adds a reference unless the target is expired, and returns whether it did.
-[[nodiscard]] bool lock_target(block* target) noexcept;
+[[nodiscard]] TENURE_API bool lock_target(block* target) noexcept;
 
 /// Moves the elements to a block with room for exactly `capacity`. `elements` may be null.
-void reallocate(block*& elements, const layout& memory, std::size_t capacity);
+TENURE_API void reallocate(block*& elements, const layout& memory, std::size_t capacity);
 
 /// Counts in `count` unconstructed elements at `index`, and returns the first. `elements` may be null.
 /// It grows geometrically, and either end takes amortised constant time. If it throws, nothing has changed.
-std::byte* open_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count);
+TENURE_API std::byte* open_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count);
 /// Whether `open_gap` would keep the block.
-bool gap_fits(const block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
+TENURE_API bool gap_fits(const block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
 /// In place of an `open_gap` that would not: only moves the elements to the block that it would.
-void reserve_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count);
+TENURE_API void reserve_gap(block*& elements, const layout& memory, std::size_t index, std::size_t count);
 /// `open_gap` for a block whose capacity is known to suffice.
-std::byte* open_gap_in_place(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
+TENURE_API std::byte* open_gap_in_place(block* elements, const layout& memory, std::size_t index,
+                                        std::size_t count) noexcept;
 /// Counts out elements that are already destroyed or moved away.
-void close_gap(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
+TENURE_API void close_gap(block* elements, const layout& memory, std::size_t index, std::size_t count) noexcept;
 
 }  // namespace tenure::detail

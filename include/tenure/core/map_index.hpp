@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 #include <tenure/core/bit_tree.hpp>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/hash_table.hpp>
 #include <tenure/core/layout.hpp>
 #include <vector>
@@ -15,7 +16,7 @@ namespace tenure::detail {
 struct index_type;
 
 /// Those of an `indexed_map`; see secondary_index.hpp. A copy starts out dropped.
-struct secondary_indexes {
+struct TENURE_API secondary_indexes {
     struct state;
 
     explicit secondary_indexes(std::size_t count = 0);
@@ -64,24 +65,24 @@ struct map_type {
 };
 
 /// After this, attaching needs no memory while the map has at most so many entries.
-void reserve_entries(const map_type& type, block* map, std::size_t entries);
+TENURE_API void reserve_entries(const map_type& type, block* map, std::size_t entries);
 /// The entry, live or dead, has just appeared; it is about to go.
-void attach_entry(const map_type& type, block* map, std::uint32_t entry) noexcept;
-void detach_entry(const map_type& type, block* map, std::uint32_t entry) noexcept;
+TENURE_API void attach_entry(const map_type& type, block* map, std::uint32_t entry) noexcept;
+TENURE_API void detach_entry(const map_type& type, block* map, std::uint32_t entry) noexcept;
 /// Gives `to`, which has copies of the entries of `from`, a copy of its index.
-void copy_index(block* to, const block* from);
+TENURE_API void copy_index(block* to, const block* from);
 /// A map's `layout::finish`.
-void destroy_index(block* map) noexcept;
+TENURE_API void destroy_index(block* map) noexcept;
 
 /// The live entry after or before `entry` in the order of iteration. `no_entry` lies beyond both ends.
-std::uint32_t neighbour(const map_type& type, const block* map, std::uint32_t entry, bool after) noexcept;
+TENURE_API std::uint32_t neighbour(const map_type& type, const block* map, std::uint32_t entry, bool after) noexcept;
 /// Whether the entry is live, and another has its key.
-[[nodiscard]] bool has_repeated_key(const map_type& type, const block* map, std::uint32_t entry) noexcept;
+[[nodiscard]] TENURE_API bool has_repeated_key(const map_type& type, const block* map, std::uint32_t entry) noexcept;
 /// Where the next key goes: the first dead entry, or the end.
-std::uint32_t vacant_entry(const map_type& type, const block* map) noexcept;
+TENURE_API std::uint32_t vacant_entry(const map_type& type, const block* map) noexcept;
 /// The start of the dead entries at the end, if `erased` were dead too. It looks at `most` entries.
-std::uint32_t dead_tail(const map_type& type, const block* map, std::uint32_t erased = no_entry,
-                        std::uint32_t most = no_entry) noexcept;
+TENURE_API std::uint32_t dead_tail(const map_type& type, const block* map, std::uint32_t erased = no_entry,
+                                   std::uint32_t most = no_entry) noexcept;
 
 /// Of a sorted map: the first entry for which `order(entry)`, its key's against the one sought, is `least` or more.
 template <class Order>
@@ -115,7 +116,7 @@ std::uint32_t find_entry(const map_type& type, const block* map, Order order, Ha
     return index->hashed.find(hash(index->seed), [&](std::uint32_t entry) { return order(entry) == 0; });
 }
 
-std::uint64_t hash_text(std::string_view text, std::uint64_t seed) noexcept;
+TENURE_API std::uint64_t hash_text(std::string_view text, std::uint64_t seed) noexcept;
 inline std::uint64_t hash_word(std::uint64_t word, std::uint64_t seed) noexcept {
     word = (word ^ seed) * 0x9E37'79B9'7F4A'7C15;
     word = (word ^ word >> 32) * 0xD6E8'FEB8'6659'FD93;

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/map_index.hpp>
 #include <vector>
 
@@ -16,7 +17,7 @@
 namespace tenure::detail {
 
 /// Appends the parts of keys to `bytes`. No key's bytes begin with all of another's.
-struct key_writer {
+struct TENURE_API key_writer {
     void word(std::uint64_t rank, std::size_t size_bytes) {
         char ordered[sizeof rank];
         for (std::size_t at = size_bytes; at-- != 0; rank >>= 8) ordered[at] = static_cast<char>(rank);
@@ -94,7 +95,7 @@ struct sought_key {
 };
 
 /// Reads one index of a map, which may be null. It catches up first, and may do so on several threads at once.
-class index_reader {
+class TENURE_API index_reader {
 public:
     index_reader(const map_type& type, const block* map, std::size_t number);
 
@@ -119,21 +120,21 @@ private:
 };
 
 /// Before these bytes of an entry change, or what they own. With no bytes, before any do.
-void withdraw_entry(const map_type& type, block* map, std::uint32_t entry,
-                    std::span<const std::byte> changed = {}) noexcept;
+TENURE_API void withdraw_entry(const map_type& type, block* map, std::uint32_t entry,
+                               std::span<const std::byte> changed = {}) noexcept;
 /// After a live entry has appeared.
-void announce_entry(block* map, std::uint32_t entry) noexcept;
+TENURE_API void announce_entry(block* map, std::uint32_t entry) noexcept;
 /// After a change that began with `withdraw_entry`, if the indexes may have been read meanwhile.
-void confirm_withdrawn(block* map, std::uint32_t entry) noexcept;
+TENURE_API void confirm_withdrawn(block* map, std::uint32_t entry) noexcept;
 
 enum class which_indexes : std::uint8_t { all, unique, of_functions };
 
-void drop_indexes(const map_type& type, block* map, which_indexes chosen = which_indexes::all) noexcept;
+TENURE_API void drop_indexes(const map_type& type, block* map, which_indexes chosen = which_indexes::all) noexcept;
 /// Throws `errc::constraint` if two entries have one key in a unique index, or whatever a key's function throws.
-void catch_up(const map_type& type, block* map, which_indexes chosen, std::string_view file_name = {});
+TENURE_API void catch_up(const map_type& type, block* map, which_indexes chosen, std::string_view file_name = {});
 
 /// As a message shows a key's text.
-std::string quoted_key(std::string_view text);
-std::string printed_key(double number);
+TENURE_API std::string quoted_key(std::string_view text);
+TENURE_API std::string printed_key(double number);
 
 }  // namespace tenure::detail

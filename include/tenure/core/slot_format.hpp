@@ -20,7 +20,7 @@ inline constexpr std::byte allocated_string_tag{0xFF};
 
 /// An integer is a tag, then an `int64_t`, or the id of its magnitude: little-endian bytes, the last not zero.
 inline constexpr std::uint32_t integer_stride = 9;
-enum class integer_tag : std::uint8_t { small = 0, positive = 1, negative = 2 };
+enum class integer_tag : std::uint8_t { word = 0, positive = 1, negative = 2 };
 
 /// A dynamic value is laid out as a variant of these alternatives.
 enum class value_tag : std::uint8_t { null, boolean, integer, floating, string, array, object };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/stored_scalar.hpp>
 #include <tuple>
 
@@ -20,7 +21,7 @@ void take_data_member(Type Class::*member);
 /// Only named, for the class that declares a member.
 template <class Type, class Class>
 Class* class_of(Type Class::*member);
-void* class_of(std::nullptr_t unreachable);
+TENURE_API void* class_of(std::nullptr_t unreachable);
 
 template <auto Member, class Type, bool Mutable>
 struct field {

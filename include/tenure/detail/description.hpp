@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/stored_type.hpp>
 #include <tenure/schema.hpp>
 
@@ -67,6 +68,6 @@ struct description {
 };
 
 /// As `schema::name_of` gives it.
-std::string name_of(description_source type);
+TENURE_API std::string name_of(description_source type);
 
 }  // namespace tenure::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <tenure/detail/text.hpp>
 #include <tenure/stored_as.hpp>
 #include <type_traits>
 #include <utility>
@@ -16,8 +17,6 @@ concept converted = requires { typename stored_as<T>::type; };
 
 template <class T>
 concept standard_text = requires { typename T::traits_type; };
-template <class T>
-concept standard_path = requires { T::preferred_separator; };
 template <class T>
 concept standard_container = requires { typename T::allocator_type; };
 template <class T>

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <tenure/changes.hpp>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/error.hpp>
 #include <tenure/core/hold.hpp>
 #include <tenure/core/options.hpp>
@@ -21,7 +22,7 @@ using result_by_value = std::decay_t<std::invoke_result_t<Function&, Argument>>;
 
 /// What `file<T>` and `dynamic_file` have in common. Once it is closed or moved from, its members throw
 /// `errc::closed`, except that a closed file still has its `stats` and `recovery`.
-class file_base {
+class TENURE_API file_base {
 public:
     file_base(file_base&& other) noexcept;
     file_base& operator=(file_base&& other) noexcept;
@@ -130,7 +131,7 @@ private:
     const void* root_;
 };
 
-struct opener {
+struct TENURE_API opener {
     /// Without a `path`, the file is in memory.
     static file_base open(const std::filesystem::path* path, const options& settings, const root_type& root,
                           std::span<const migration> migrations);
@@ -143,6 +144,6 @@ struct opener {
 namespace tenure {
 
 /// Who writes the file at this moment. It reads none of the file. Throws `errc::io` if that cannot be opened.
-[[nodiscard]] writer_kind writer_of(const std::filesystem::path& path);
+[[nodiscard]] TENURE_API writer_kind writer_of(const std::filesystem::path& path);
 
 }  // namespace tenure

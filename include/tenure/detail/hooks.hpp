@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/stored.hpp>
 
 /// `stored<T>` as the tables of functions that a heap works with.
@@ -92,7 +94,8 @@ inline constexpr std::array<const slot_type*, 1 + sizeof...(Rest)> slot_types_of
 template <class T>
 consteval std::uint64_t identity_of() {
     std::uint64_t hash = 0xCBF2'9CE4'8422'2325;
-    for (const char letter : __PRETTY_FUNCTION__) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100'0000'01B3;
+    for (const char letter : std::string_view(TENURE_FUNCTION_NAME))
+        hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100'0000'01B3;
     return hash;
 }
 

@@ -24,10 +24,8 @@ void each_key_part(const T& key, Out& out) {
     const auto each = [&](const auto&... parts) { (detail::each_key_part(parts, out), ...); };
     if constexpr (converted<T>) {
         each(stored_as<T>::to(key));
-    } else if constexpr (standard_path<T>) {
-        out.text(key.native());
     } else if constexpr (key_text<T>) {
-        out.text(key);
+        out.text(detail::text_of(key));
     } else if constexpr (std::is_same_v<T, integer> || std::is_same_v<T, std::monostate>) {
         out.other(key);
     } else if constexpr (is_optional<T>) {

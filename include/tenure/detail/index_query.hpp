@@ -101,7 +101,7 @@ private:
     /// It also notes on which side of that the number lies.
     template <class Whole, class Number>
     Whole nearest_whole(Number number) {
-        constexpr Whole least = std::numeric_limits<Whole>::min(), most = std::numeric_limits<Whole>::max();
+        constexpr Whole least = (std::numeric_limits<Whole>::min)(), most = (std::numeric_limits<Whole>::max)();
         bool is_below = false, is_above = false;
         if constexpr (std::is_floating_point_v<Number>) {
             is_below = number < static_cast<Number>(least);

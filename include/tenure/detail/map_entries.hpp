@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iterator>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/map_index.hpp>
 #include <tenure/detail/stored_declared.hpp>
 #include <tenure/detail/stored_handle.hpp>
@@ -114,7 +115,7 @@ struct map_entries {
     static std::uint32_t bound(const block* map, key_argument<K> key, int least_order) noexcept {
         return bound_entry(map, order_to(map, key), least_order);
     }
-    [[gnu::always_inline]] static std::uint32_t find(const block* map, key_argument<K> key) noexcept {
+    TENURE_ALWAYS_INLINE static std::uint32_t find(const block* map, key_argument<K> key) noexcept {
         check_key<K, stored<K>::is_key>();
         // With nothing but this inline, several lookups in a loop can wait for memory at once.
         if (Sorted || map == nullptr || header(map).index == nullptr) [[unlikely]] {
@@ -169,7 +170,7 @@ private:
     }
     /// A number goes by value, so that the caller need not store it.
     using search_key = std::conditional_t<std::is_scalar_v<K>, K, key_argument<K>>;
-    [[gnu::noinline]] static std::uint32_t search(const block* map, search_key key) noexcept {
+    TENURE_NEVER_INLINE static std::uint32_t search(const block* map, search_key key) noexcept {
         return find_entry(type, map, order_to(map, key),
                           [&](std::uint64_t seed) { return stored<K>::hash(key, seed); });
     }

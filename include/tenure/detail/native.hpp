@@ -3,6 +3,7 @@
 #include <compare>
 #include <memory>
 #include <new>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/layout.hpp>
 #include <tenure/detail/arguments.hpp>
 #include <type_traits>
@@ -112,7 +113,7 @@ struct three_way {
 template <class T>
 using ordering_of = std::invoke_result_t<three_way, const T&, const T&>;
 
-[[noreturn]] void throw_bad_index(const char* container, std::size_t index, std::size_t size);
-[[noreturn]] void throw_missing_key();
+[[noreturn]] TENURE_API void throw_bad_index(const char* container, std::size_t index, std::size_t size);
+[[noreturn]] TENURE_API void throw_missing_key();
 
 }  // namespace tenure::detail

@@ -57,8 +57,8 @@ inline constexpr std::array<member_description, sizeof...(Parts)> members_of{{{&
 template <class Part>
 void encode_overlap(const auto& part, std::uint32_t start, std::uint32_t offset, std::span<std::byte> out) noexcept {
     constexpr std::uint32_t stride = stored<Part>::stride;
-    const std::uint32_t first = std::max(start, offset);
-    const std::uint32_t end = std::min(start + stride, offset + static_cast<std::uint32_t>(out.size()));
+    const std::uint32_t first = (std::max)(start, offset);
+    const std::uint32_t end = (std::min)(start + stride, offset + static_cast<std::uint32_t>(out.size()));
     if (first >= end) return;
     out = out.subspan(first - offset, end - first);
     if constexpr (stride > short_slot_bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/disk.hpp>
 #include <tenure/detail/stored_declared.hpp>
 #include <tenure/detail/stored_handle.hpp>
@@ -28,7 +29,7 @@ consteval bool stand_alone(part_list<Seen...> seen, part_list<Next, Rest...> /*w
 /// `T` is a `Handle`, or derives from one.
 template <class T, class Handle, kind Kind, class... Members>
 struct stored_on_disk : stored_handle<T, Kind, Members...> {
-    static const block_type& target() noexcept { return Handle::blocks; }
+    static const block_type& target() noexcept { return Handle::blocks(); }
 
     static void decode(T& value, const std::byte* slot, loader& source) {
         const bool is_null = load_little<allocation_id>(slot) == allocation_id::none;
@@ -49,7 +50,7 @@ private:
     static const block* block_in(const T& value) noexcept { return access::block_of(value); }
 };
 
-template <const block_type& Type>
+template <const block_type& (*Type)() noexcept>
 inline constexpr bool moves_as_bytes<disk_handle<Type>> = true;
 template <>
 struct stored<segment_handle> : stored_on_disk<segment_handle, segment_handle, kind::on_disk> {};
@@ -79,7 +80,7 @@ template <class T>
     return made;
 }
 
-[[nodiscard]] key_format key_format_of(description_source type);
+[[nodiscard]] TENURE_API key_format key_format_of(description_source type);
 
 /// Packs and unpacks keys.
 template <class K>

@@ -18,8 +18,9 @@ concept scalar_number = (std::is_integral_v<T> && sizeof(T) <= 8 && std::is_same
 
 /// Whether `char` and `wchar_t` are signed differs between processors; in a file they never are.
 template <class T>
-using portable_number = std::conditional_t<std::is_same_v<T, char>, unsigned char,
-                                           std::conditional_t<std::is_same_v<T, wchar_t>, std::uint32_t, T>>;
+using portable_number =
+    std::conditional_t<std::is_same_v<T, char>, unsigned char,
+                       std::conditional_t<std::is_same_v<T, wchar_t>, std::make_unsigned_t<wchar_t>, T>>;
 
 /// A `T` whose bytes are those of a `Number`.
 template <class T, class Number>
@@ -147,7 +148,9 @@ struct stored_refused : stored_leaf {
     // A document's model may have such a key in a `tenure::map`.
     static int compare([[maybe_unused]] const T& left, [[maybe_unused]] const T& right) noexcept {
         int order = 0;
-        if constexpr (standard_path<T>) {
+        if constexpr (wide_path<T>) {
+            order = left.compare(right);
+        } else if constexpr (standard_path<T>) {
             order = left.native().compare(right.native());
         } else if constexpr (standard_text<T> && std::is_convertible_v<const T&, std::string_view>) {
             order = left.compare(right);
@@ -158,7 +161,9 @@ struct stored_refused : stored_leaf {
         return order;
     }
     static std::uint64_t hash([[maybe_unused]] const T& value, std::uint64_t seed) noexcept {
-        if constexpr (standard_path<T>) {
+        if constexpr (wide_path<T>) {
+            seed = hash_word(hash_value(value), seed);
+        } else if constexpr (standard_path<T>) {
             seed = hash_text(value.native(), seed);
         } else if constexpr (standard_text<T> && std::is_convertible_v<const T&, std::string_view>) {
             seed = hash_text(value, seed);

@@ -19,7 +19,7 @@ struct stored_alternatives<T, Reach, FirstTag, std::index_sequence<I...>, Parts.
     using reach = Reach;
     static constexpr makeup made_of = makeup::sum;
     static constexpr std::size_t first_tag = FirstTag;
-    static constexpr std::uint32_t stride = tag_stride + std::max({stored<Parts>::stride...});
+    static constexpr std::uint32_t stride = tag_stride + (std::max)({stored<Parts>::stride...});
     static constexpr bool owns = (stored<Parts>::owns || ...), normalizes = (stored<Parts>::normalizes || ...);
     static constexpr tags tagging = FirstTag == 0 ? tags::variant : tags::optional;
 

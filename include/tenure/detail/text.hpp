@@ -3,11 +3,41 @@
 #include <concepts>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 
 namespace tenure::detail {
 
 template <class T>
 concept text = std::convertible_to<const T&, std::string_view>;
+
+template <class T>
+concept standard_path = requires { T::preferred_separator; };
+/// As on Windows.
+template <class T>
+concept wide_path = standard_path<T> && !std::same_as<typename T::value_type, char>;
+
+/// What a file holds for a text or a path. A wide path becomes UTF-8 with slashes, which any system can use.
+template <class Text>
+auto text_of(const Text& given) {
+    if constexpr (wide_path<Text>) {
+        const std::u8string portable = given.generic_u8string();
+        return std::string(portable.begin(), portable.end());
+    } else if constexpr (standard_path<Text>) {
+        return std::string_view(given.native());
+    } else {
+        return std::string_view(given);
+    }
+}
+
+/// The reverse of `text_of`.
+template <class Text>
+void assign_text(Text& target, std::string_view held) {
+    if constexpr (wide_path<Text>) {
+        target = std::u8string(held.begin(), held.end());
+    } else {
+        target = held;
+    }
+}
 
 /// Whatever `std::string::append` takes.
 template <class... Arguments>
@@ -26,6 +56,6 @@ auto text_from(const Arguments&... arguments) {
 }
 
 /// Whether they have a byte of memory in common.
-bool overlap(std::string_view one, std::string_view other) noexcept;
+TENURE_API bool overlap(std::string_view one, std::string_view other) noexcept;
 
 }  // namespace tenure::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/file_base.hpp>
 #include <tenure/document/walk.hpp>
 
@@ -19,7 +20,7 @@ struct model_type {
 class document_state;
 
 /// All of `document<T>` but its model. Once it is closed, these throw `errc::closed`, except `stats` and `recovery`.
-class document_base {
+class TENURE_API document_base {
 public:
     document_base(document_base&& other) noexcept;
     document_base& operator=(document_base&& other) noexcept;

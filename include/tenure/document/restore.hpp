@@ -281,7 +281,7 @@ void restore(Native& native, const Twin& twin, walk& state) {
     } else if constexpr (dense_pair<Native, Twin> || makeup_of<Twin> == makeup::whole) {
         if (!detail::equal(native, twin, state)) native = twin;
     } else if constexpr (makeup_of<Twin> == makeup::text) {
-        if (!detail::equal(native, twin, state)) native = twin.view();
+        if (!detail::equal(native, twin, state)) assign_text(native, twin.view());
     } else if constexpr (makeup_of<Twin> == makeup::product) {
         each_of(typename stored<Twin>::indexes{},
                 [&](auto at) { restore(part_of<at()>(native), part_of<at()>(twin), state); });

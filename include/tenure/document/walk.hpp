@@ -2,13 +2,14 @@
 
 #include <functional>
 #include <tenure/compare/walk.hpp>
+#include <tenure/core/compiler.hpp>
 #include <tenure/document/identities.hpp>
 #include <typeinfo>
 
 namespace tenure::detail {
 
 /// A walk over a whole model, which also keeps track of what its pointers lead to.
-class document_walk : public walk {
+class TENURE_API document_walk : public walk {
 public:
     enum class purpose : std::uint8_t {
         compare,
@@ -36,7 +37,7 @@ public:
     void succeed();
 
     /// Around the use of a `stored_as` proxy, which is a temporary. Throws `errc::limit` where those nest too deeply.
-    class in_proxy {
+    class TENURE_API in_proxy {
     public:
         explicit in_proxy(walk& state);
         ~in_proxy() { --walk_.proxies_; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/guard_base.hpp>
 #include <tenure/string.hpp>
 
@@ -7,7 +8,7 @@ namespace tenure::detail {
 
 /// An edit writes only what it inserts. `text` is what `std::string::append` takes.
 template <>
-class guard_members<string> : public guard_base<string> {
+class TENURE_API guard_members<string> : public guard_base<string> {
 public:
     using guard_base::guard_base;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
 #include <tenure/detail/guard_base.hpp>
 #include <tenure/value.hpp>
 
@@ -7,7 +8,7 @@ namespace tenure::detail {
 
 /// Each of these throws `std::bad_variant_access` if the value holds something else.
 template <>
-class guard_members<value> : public guard_base<value> {
+class TENURE_API guard_members<value> : public guard_base<value> {
 public:
     using guard_base::guard_base;
 

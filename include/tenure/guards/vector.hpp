@@ -99,7 +99,7 @@ public:
 
     /// Guards to the elements that move go stale; guards into what those own do not.
     void swap(std::size_t one, std::size_t other) const {
-        if (std::max(one, other) >= count()) throw_bad_index("vector", std::max(one, other), count());
+        if ((std::max)(one, other) >= count()) throw_bad_index("vector", (std::max)(one, other), count());
         const index_pair pair{static_cast<std::uint32_t>(one), static_cast<std::uint32_t>(other)};
         permute(whole(), {&pair, one == other ? 0U : 1U});
     }
@@ -162,7 +162,7 @@ private:
     void shrink(std::size_t size) const { erase(size, count() - size); }
     [[nodiscard]] run existing(std::size_t first, std::size_t length) const {
         const std::size_t size = count();
-        if (first > size || length > size - first) throw_bad_index("vector", std::max(first, size), size);
+        if (first > size || length > size - first) throw_bad_index("vector", (std::max)(first, size), size);
         return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(length)};
     }
     void insert_all(std::size_t index, vector<T> values) const {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <tenure/core/compiler.hpp>
 #include <tenure/json/file.hpp>
 #include <vector>
 
@@ -11,7 +12,7 @@
 namespace tenure::json {
 
 /// The columns that hold the elements of one type.
-struct row_layout {
+struct TENURE_API row_layout {
     row_layout(const schema& types, type_id element);
 
     /// What the column of keys or indexes is called: `key`, after as many underscores as tell it from the fields.
@@ -23,11 +24,11 @@ struct row_layout {
 };
 
 /// The vector or map that `stored` is, or that it holds as an optional, a pointer or a dynamic value.
-[[nodiscard]] std::optional<view> rows_in(const view& stored);
+[[nodiscard]] TENURE_API std::optional<view> rows_in(const view& stored);
 
 /// Writes JSON Lines: an element on each line, or an object with the key and the columns. Each line has `$id`s of its
 /// own. Throws `errc::schema_mismatch` if there are no `rows_in` it, and `errc::io` as soon as `out` fails.
-void dump_lines(std::ostream& out, const view& stored, const dump_options& settings = {});
+TENURE_API void dump_lines(std::ostream& out, const view& stored, const dump_options& settings = {});
 
 struct load_options {
     std::string key{};                   ///< The column that has a map's keys, if not that of the `row_layout`.
@@ -38,7 +39,7 @@ struct load_options {
 
 /// Adds rows to the vector or map at a pointer. Use it within one transaction to add all of them or none.
 /// A row that does not fit throws `errc::schema_mismatch`, which names the column and its type, and adds nothing.
-class row_loader {
+class TENURE_API row_loader {
 public:
     /// `file` outlives it.
     row_loader(dynamic_file& file, std::string_view pointer, load_options settings = {});

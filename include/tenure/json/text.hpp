@@ -4,6 +4,7 @@
 #include <iosfwd>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/error.hpp>
 #include <tenure/value.hpp>
 
@@ -28,13 +29,13 @@ struct dump_options {
 
 /// Reads one JSON text in UTF-8. Keys keep their order, and the last of a repeated key gives its value. A number
 /// with neither fraction nor exponent is an `integer`. Throws `errc::malformed` or `errc::limit` with line and column.
-[[nodiscard]] value parse(std::string_view text, const parse_options& settings = {});
+[[nodiscard]] TENURE_API value parse(std::string_view text, const parse_options& settings = {});
 /// The same, for a large text: it takes that much less memory.
-[[nodiscard]] value parse_and_free(std::string text, const parse_options& settings = {});
+[[nodiscard]] TENURE_API value parse_and_free(std::string text, const parse_options& settings = {});
 
 /// Writes valid JSON without control characters, from which an `exact` parse gives back every bit.
-[[nodiscard]] std::string dump(const value& tree, const dump_options& settings = {});
+[[nodiscard]] TENURE_API std::string dump(const value& tree, const dump_options& settings = {});
 /// The same in pieces. Throws `errc::io` as soon as `out` fails.
-void dump(std::ostream& out, const value& tree, const dump_options& settings = {});
+TENURE_API void dump(std::ostream& out, const value& tree, const dump_options& settings = {});
 
 }  // namespace tenure::json

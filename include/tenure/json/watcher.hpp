@@ -1,19 +1,20 @@
 #pragma once
 
 #include <string>
+#include <tenure/core/compiler.hpp>
 #include <tenure/dynamic_file.hpp>
 #include <tenure/json/text.hpp>
 
 namespace tenure::json {
 
 /// A JSON Patch that turns `before` into `after`. The order of an object's keys does not count.
-[[nodiscard]] value diff(const value& before, const value& after);
+[[nodiscard]] TENURE_API value diff(const value& before, const value& after);
 /// The same between what two stored values dump as. It reads a `disk_map` an entry at a time, if the two have the same
 /// types and no `shared`.
-[[nodiscard]] value diff(const view& before, const view& after);
+[[nodiscard]] TENURE_API value diff(const view& before, const view& after);
 
 /// Tells the changes of one part of a file as JSON Patches, which apply in order to a dump of that part.
-class watcher {
+class TENURE_API watcher {
 public:
     /// It keeps a copy of the part. `file` outlives it. Throws as `at` does.
     watcher(dynamic_file& file, std::string pointer);

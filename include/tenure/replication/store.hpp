@@ -8,13 +8,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 
 namespace tenure::replication {
 
 using time_point = std::chrono::sys_time<std::chrono::milliseconds>;
 
 /// As RFC 3339 in UTC, such as "2026-12-25T18:30:00.250Z".
-[[nodiscard]] std::string to_string(time_point time);
+[[nodiscard]] TENURE_API std::string to_string(time_point time);
 
 struct listed_object {
     std::string name;
@@ -62,6 +63,7 @@ struct s3_options {
 
 /// `location` is a folder, which need not exist yet, or "s3://BUCKET/PREFIX". It makes no request. Throws
 /// `std::invalid_argument` for any other kind of URL, or without credentials.
-[[nodiscard]] std::unique_ptr<store> open_store(const std::string& location, const s3_options& settings = {});
+[[nodiscard]] TENURE_API std::unique_ptr<store> open_store(const std::string& location,
+                                                           const s3_options& settings = {});
 
 }  // namespace tenure::replication

@@ -4,16 +4,16 @@
 
 #include <string_view>
 
-#include "io/disk.hpp"
-#include "io/fork.hpp"
+#include "io/locking_file.hpp"
+#include "io/posix/descriptor.hpp"
 
 namespace tenure::detail {
 
-/// A file on Linux. Its locks are open file description locks, so they belong to the inode and hold within one
-/// process too. They are in posix_locks.cpp.
-class posix_file final : public disk_file {
+/// A file on Linux or macOS. Its locks are open file description locks, so they belong to the inode and hold within one
+/// process too. They are in locks.cpp.
+class posix_file final : public locking_file {
 public:
-    using disk_file::disk_file;
+    using locking_file::locking_file;
     ~posix_file() override;
 
     /// One of these two follows construction. See `file_system`.
@@ -30,16 +30,14 @@ public:
     void sync() override;
     void sync_name() override;
     void publish() override;
-    void lock(const lock_terms& terms) override;
     void unlock() noexcept override;
-    bool is_lock_wanted() noexcept override;
-    tenure::writer_kind other_writer() override;
-    void set_mark(std::uint64_t position, bool is_set) override;
-    std::vector<position_range> marks_of_others() override;
 
 private:
+    bool try_lock(bool takes_turns) override;
+    void show(sign kind, std::uint64_t number, bool is_shown) override;
     void show_pin(std::uint64_t position) override;
-    std::uint64_t lowest_pin_of_others() noexcept override;
+    bool is_shown(sign kind, position_range within) noexcept override;
+    std::optional<position_range> lowest_shown(sign kind, position_range within) noexcept override;
     std::size_t read_some(std::uint64_t offset, std::span<std::byte> out) override;
     std::size_t write_some(std::uint64_t offset, std::span<const std::byte> bytes) override;
 
@@ -51,12 +49,12 @@ private:
     void open_or_create(const std::filesystem::path& path, open_mode mode, std::filesystem::perms permissions);
     void create_staged(std::uint64_t unique_number, mode_t permissions);
     void set_permissions(mode_t permissions);
-    [[nodiscard]] bool try_lock(bool takes_turns);
+    /// The bytes that stand for the numbers of a sign.
+    [[nodiscard]] static position_range bytes_for(sign kind, position_range numbers) noexcept;
     void drop_locks() noexcept;
     void lock_target();
     /// Returns the file's name in that folder.
     std::string open_folder_of(const std::filesystem::path& path);
-    [[nodiscard]] bool stores_cannot_fail(std::uint64_t offset, std::size_t bytes) const noexcept;
 
     private_descriptor file_;
     private_descriptor folder_;  ///< Held from the start, since the working directory may change.

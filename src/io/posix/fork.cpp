@@ -9,6 +9,9 @@
 #include <mutex>
 #include <new>
 
+#include "io/posix/descriptor.hpp"
+#include "io/posix/dialect.hpp"
+
 namespace tenure::detail {
 
 struct fork_handlers {
@@ -44,7 +47,7 @@ process_mark::process_mark() : forks_(forks_so_far) { fork_handlers::install(); 
 int private_descriptor::open(int folder, const char* path, int flags, mode_t permissions) {
     close();
     const auto lock = forbid_forks();
-    const int opened = TEMP_FAILURE_RETRY(::openat(folder, path, flags | O_CLOEXEC | O_NOCTTY, permissions));
+    const int opened = uninterrupted(::openat, folder, path, flags | O_CLOEXEC | O_NOCTTY, permissions);
     if (opened < 0) return errno;
     number_ = opened;
     // A program started with a standard stream closed would otherwise print into the file.
@@ -75,7 +78,7 @@ void* private_descriptor::map(std::uint64_t offset, std::size_t bytes) const noe
     void* mapped = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, number_, static_cast<off_t>(offset));
     if (mapped == MAP_FAILED) return nullptr;
     // A child's copy of the mapping would keep the open file description, and so the lock, alive.
-    if (::madvise(mapped, bytes, MADV_DONTFORK) == 0) return mapped;
+    if (hide_from_forks(mapped, bytes)) return mapped;
     ::munmap(mapped, bytes);
     return nullptr;
 }

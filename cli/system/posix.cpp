@@ -1,6 +1,5 @@
-#include "prompt.hpp"
-
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -8,6 +7,7 @@
 #include <csignal>
 
 #include "input.hpp"
+#include "system.hpp"
 
 namespace cli {
 namespace {
@@ -27,7 +27,27 @@ extern "C" void end_with_echo(int signal) {
 
 }  // namespace
 
-bool can_ask() { return own_terminal() >= 0 && isatty(STDERR_FILENO) == 1; }
+// The parent may have ignored SIGPIPE.
+void prepare_process() {
+    std::signal(SIGPIPE, SIG_DFL);
+    std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void outlive_closed_pipes() { std::signal(SIGPIPE, SIG_IGN); }
+
+bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) == 1; }
+
+bool takes_escape_codes(std::FILE* /*terminal*/) { return true; }
+
+bool is_in_foreground() { return tcgetpgrp(STDERR_FILENO) == getpgrp(); }
+
+std::optional<std::uint64_t> file_bytes(std::FILE* stream) {
+    struct stat facts {};
+    if (fstat(fileno(stream), &facts) != 0 || !S_ISREG(facts.st_mode)) return std::nullopt;
+    return facts.st_size;
+}
+
+bool can_ask() { return own_terminal() >= 0 && is_terminal(stderr); }
 
 // `getpass` would take Ctrl-C for a part of the passphrase.
 std::size_t ask_secret(const std::string& prompt, std::span<unsigned char> room) {

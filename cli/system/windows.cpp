@@ -1,0 +1,106 @@
+// Arguments, paths and the environment are UTF-8 because windows.manifest says so.
+#define WIN32_LEAN_AND_MEAN
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <fcntl.h>
+#include <io.h>
+#include <windows.h>
+
+#include <array>
+#include <cstdlib>
+#include <system_error>
+
+#include "system.hpp"
+
+namespace cli {
+namespace {
+
+HANDLE handle_of(std::FILE* stream) { return reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream))); }
+
+HANDLE open_console(const wchar_t* part) {
+    return CreateFileW(part, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr, OPEN_EXISTING,
+                       0, nullptr);
+}
+
+/// A console outlives the command, so what is changed there is put back, after Ctrl-C too.
+struct console {
+    HANDLE keyboard = open_console(L"CONIN$"), screen = open_console(L"CONOUT$");
+    DWORD keyboard_mode = 0, screen_mode = 0;
+    UINT code_page = GetConsoleOutputCP();
+    bool exists = GetConsoleMode(keyboard, &keyboard_mode) && GetConsoleMode(screen, &screen_mode);
+    bool takes_escape_codes = false, is_asking = false;
+
+    void restore() const {
+        if (is_asking) SetConsoleMode(keyboard, keyboard_mode);
+        SetConsoleMode(screen, screen_mode);
+        SetConsoleOutputCP(code_page);
+    }
+};
+
+console own_console;
+
+BOOL WINAPI restore_and_pass_on(DWORD /*event*/) {
+    own_console.restore();
+    return FALSE;
+}
+
+}  // namespace
+
+void prepare_process() {
+    for (std::FILE* stream : {stdin, stdout, stderr}) {
+        if (!is_terminal(stream)) _setmode(_fileno(stream), _O_BINARY);
+    }
+    if (!own_console.exists || (!is_terminal(stdout) && !is_terminal(stderr))) return;
+    SetConsoleCtrlHandler(restore_and_pass_on, TRUE);
+    std::atexit([] { own_console.restore(); });
+    SetConsoleOutputCP(CP_UTF8);
+    own_console.takes_escape_codes = SetConsoleMode(
+        own_console.screen, own_console.screen_mode | ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+// It always is.
+void outlive_closed_pipes() {}
+
+// `_isatty` would take NUL for one.
+bool is_terminal(std::FILE* stream) {
+    DWORD mode = 0;
+    return GetConsoleMode(handle_of(stream), &mode);
+}
+
+bool takes_escape_codes(std::FILE* /*terminal*/) { return own_console.takes_escape_codes; }
+
+bool is_in_foreground() { return true; }
+
+std::optional<std::uint64_t> file_bytes(std::FILE* stream) {
+    LARGE_INTEGER bytes{};
+    if (GetFileType(handle_of(stream)) != FILE_TYPE_DISK || !GetFileSizeEx(handle_of(stream), &bytes))
+        return std::nullopt;
+    return bytes.QuadPart;
+}
+
+bool can_ask() { return own_console.exists && is_terminal(stderr); }
+
+std::size_t ask_secret(const std::string& prompt, std::span<unsigned char> room) {
+    // Each takes at most three bytes.
+    std::array<wchar_t, 1024> typed{};
+    DWORD count = 0;
+    own_console.is_asking = true;
+    std::fputs(prompt.c_str(), stderr);
+    std::fflush(stderr);
+    const bool has_read =
+        SetConsoleMode(own_console.keyboard, ENABLE_LINE_INPUT | ENABLE_PROCESSED_INPUT) &&
+        ReadConsoleW(own_console.keyboard, typed.data(), static_cast<DWORD>(typed.size()), &count, nullptr);
+    const DWORD failure = GetLastError();
+    SetConsoleMode(own_console.keyboard, own_console.keyboard_mode);
+    std::fputs("\n", stderr);
+    if (!has_read) throw std::system_error(static_cast<int>(failure), std::system_category(), "cannot read");
+    while (count != 0 && (typed[count - 1] == L'\n' || typed[count - 1] == L'\r')) --count;
+    const int size =
+        WideCharToMultiByte(CP_UTF8, 0, typed.data(), static_cast<int>(count), reinterpret_cast<char*>(room.data()),
+                            static_cast<int>(room.size()), nullptr, nullptr);
+    SecureZeroMemory(typed.data(), sizeof typed);
+    return static_cast<std::size_t>(size);
+}
+
+}  // namespace cli

@@ -1,0 +1,4 @@
+# macOS on Apple's processors, by zig. Nothing that it links can run here.
+set(CMAKE_SYSTEM_NAME Darwin)
+set(CMAKE_SYSTEM_PROCESSOR arm64)
+include(${CMAKE_CURRENT_LIST_DIR}/zig.cmake)
