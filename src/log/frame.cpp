@@ -1,6 +1,7 @@
 #include "log/frame.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tenure/core/bytes.hpp>
 #include <tenure/core/error.hpp>
 
@@ -31,6 +32,12 @@ void log_cursor::finish(std::byte* frame, frame_kind kind, std::size_t payload_b
     store_little(frame + frame_head_bytes + payload_bytes, checksum);
     offset += payload_bytes + frame_overhead_bytes;
     position += payload_bytes + frame_overhead_bytes;
+}
+
+bool is_checksum_before(disk_file& disk, const log_cursor& at) {
+    std::array<std::byte, frame_checksum_bytes> ending{};
+    disk.read(at.offset - ending.size(), ending);
+    return load_little<std::uint64_t>(ending.data()) == at.checksum;
 }
 
 frame_reader::frame_reader(disk_file& disk, const header& fields, log_cursor within_extent)

@@ -53,6 +53,9 @@ struct log_cursor {
     void finish(std::byte* frame, frame_kind kind, std::size_t payload_bytes, std::uint64_t salt) noexcept;
 };
 
+/// Whether the file still has the checksum of the frame before this place.
+[[nodiscard]] bool is_checksum_before(disk_file& disk, const log_cursor& at);
+
 struct frame {
     frame_kind kind{};
     std::uint64_t offset = 0;

@@ -1,7 +1,6 @@
 #include "log/log_tail.hpp"
 
 #include <algorithm>
-#include <tenure/core/bytes.hpp>
 #include <utility>
 
 namespace tenure::detail {
@@ -53,10 +52,8 @@ news log_tail::look() {
 
 // A log that has lost what we read looks just like an idle one.
 bool log_tail::is_still_there() {
-    std::array<std::byte, frame_checksum_bytes> ending{};
-    disk_.read(log_.end.offset - ending.size(), ending);
     // Without this, a file that was overwritten with an older copy of itself would go unnoticed.
-    if (load_little<std::uint64_t>(ending.data()) != log_.end.checksum) return false;
+    if (!is_checksum_before(disk_, log_.end)) return false;
     if (fields().synced_position == log_.end.position) {
         log_.synced = log_.end;
         return true;

@@ -21,12 +21,6 @@ bool is_same_place(const log_cursor& one, const log_cursor& other) noexcept {
     return one.offset == other.offset && one.position == other.position && one.checksum == other.checksum;
 }
 
-bool is_checksum_before(disk_file& disk, const log_cursor& at) {
-    std::array<std::byte, frame_checksum_bytes> ending{};
-    disk.read(at.offset - ending.size(), ending);
-    return load_little<std::uint64_t>(ending.data()) == at.checksum;
-}
-
 /// A base is worth its bytes once a restore would take more requests than this.
 std::size_t most_chunks(const outline& file) { return static_cast<std::size_t>(1000 + file.log_bytes() / (64 << 10)); }
 
