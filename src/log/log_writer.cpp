@@ -120,17 +120,22 @@ void log_writer::write_staged(std::uint64_t offset, std::size_t frame_bytes, fra
     stop_writing_behind();
 }
 
+[[gnu::always_inline]] inline std::size_t log_writer::finish_frame(frame_kind kind) noexcept {
+    const auto payload_bytes = static_cast<std::size_t>(payload_end_ - frame_) - frame_head_bytes;
+    // These zeros let recovery tell the clean end of the log from a torn frame, whatever the space held before.
+    store_little(payload_end_ + frame_checksum_bytes, std::uint32_t{0});
+    now_.cursor.finish(frame_, kind, payload_bytes, header_.salt);
+    return payload_bytes + frame_overhead_bytes;
+}
+
 [[gnu::always_inline]] inline void log_writer::close_frame(frame_kind kind) {
     if (sealer_) [[unlikely]] {
         return close_encrypted_frame(kind);
     }
     const std::uint64_t offset = now_.cursor.offset;
-    const auto payload_bytes = static_cast<std::size_t>(payload_end_ - frame_) - frame_head_bytes;
-    // These zeros let recovery tell the clean end of the log from a torn frame, whatever the space held before.
-    store_little(payload_end_ + frame_checksum_bytes, std::uint32_t{0});
-    now_.cursor.finish(frame_, kind, payload_bytes, header_.salt);
-    if (frame_ == stage_) return write_staged(offset, payload_bytes + frame_overhead_bytes, kind);
-    output_.written_bytes += payload_bytes + frame_overhead_bytes;
+    const std::size_t frame_bytes = finish_frame(kind);
+    if (frame_ == stage_) return write_staged(offset, frame_bytes, kind);
+    output_.written_bytes += frame_bytes;
 }
 
 void log_writer::close_encrypted_frame(frame_kind kind) {
@@ -145,9 +150,7 @@ void log_writer::close_encrypted_frame(frame_kind kind) {
         payload_end_ = payload + sealed.bytes.size();
     }
     const std::uint64_t offset = at.offset;
-    const auto frame_bytes = static_cast<std::size_t>(payload_end_ - frame_) + frame_checksum_bytes;
-    store_little(frame_ + frame_bytes, std::uint32_t{0});
-    at.finish(frame_, kind, frame_bytes - frame_overhead_bytes, header_.salt);
+    const std::size_t frame_bytes = finish_frame(kind);
     if (!is_written_in_place()) return write_staged(offset, frame_bytes, kind);
     std::copy_n(frame_, frame_bytes + frame_head_bytes, mapped_ + (offset - window_.offset));
     output_.written_bytes += frame_bytes;

@@ -98,6 +98,8 @@ private:
         payload_limit_ = payload_end_ + std::min<std::uint64_t>(extent_end_ - std::min(extent_end_, taken),
                                                                 space_.frame_bytes() - trailer_bytes_);
     }
+    /// Gives the open frame its head and checksum, moves the cursor past it, and returns its size.
+    std::size_t finish_frame(frame_kind kind) noexcept;
     void close_frame(frame_kind kind);
     void close_encrypted_frame(frame_kind kind);
     void write_staged(std::uint64_t offset, std::size_t frame_bytes, frame_kind kind);
