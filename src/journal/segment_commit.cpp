@@ -74,7 +74,7 @@ bool segment_commit::move(allocation_id id, offset_bounds within, bool may_grow)
 
 std::uint32_t segment_commit::stored_bytes(std::string_view content) const {
     const std::uint64_t size = std::uint64_t{content.size()} + (log_.cipher() != nullptr ? seal_bytes : 0);
-    if (size > max_allocation_bytes) throw error(errc::limit, "", "a value on disk would be past 4 GiB");
+    if (size > max_allocation_bytes) refuse_large_value();
     return static_cast<std::uint32_t>(size);
 }
 

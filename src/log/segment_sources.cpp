@@ -24,7 +24,7 @@ private:
 }  // namespace
 
 segment_ref segment_in_memory(std::string bytes) {
-    if (bytes.size() > max_allocation_bytes) throw error(errc::limit, "", "a value on disk would be past 4 GiB");
+    if (bytes.size() > max_allocation_bytes) refuse_large_value();
     const segment_place place{0, xxh3(std::as_bytes(std::span(bytes))), static_cast<std::uint32_t>(bytes.size())};
     return std::make_shared<const segment>(segment{place, std::make_shared<const memory_segment>(std::move(bytes))});
 }
@@ -41,18 +41,18 @@ bool read_segment(disk_file& disk, const segment_place& place, std::string& room
     return count == bytes.size() && xxh3(bytes) == place.checksum;
 }
 
+std::string segment_problem(const segment_place& place, std::string_view problem) {
+    return formatted("the segment of {} bytes at offset {} {}", place.size_bytes, place.offset, problem);
+}
+
 std::string_view file_segments::read(const segment_place& place, std::string& room) const {
     if (process_.inherited()) throw error(errc::closed, name_, "the file belongs to the parent of this process");
     const entered using_disk(reading_);
     if (!disk_) throw error(errc::closed, name_, "the file is closed, and this value was left on its disk");
-    const auto refuse = [&](std::string_view cause) {
-        throw error(errc::corrupt, name_,
-                    formatted("the segment of {} bytes at offset {} {}", place.size_bytes, place.offset, cause));
-    };
-    if (!read_segment(*disk_, place, room)) refuse("is damaged");
+    if (!read_segment(*disk_, place, room)) throw error(errc::corrupt, name_, segment_problem(place));
     if (!cipher_) return room;
     if (!open_part(*cipher_, sealed_part::segment, place.offset, std::as_writable_bytes(std::span(room))))
-        refuse("was altered or moved by someone without the key");
+        throw error(errc::corrupt, name_, segment_problem(place, "was altered or moved by someone without the key"));
     room.resize(room.size() - seal_bytes);
     return room;
 }

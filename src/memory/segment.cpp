@@ -21,4 +21,8 @@ bool segment::has_content_of(const segment& other) const {
     }
 }
 
+void refuse_large_value(std::string_view file_name) {
+    throw error(errc::limit, file_name, "a value on disk would be past 4 GiB");
+}
+
 }  // namespace tenure::detail

@@ -109,4 +109,7 @@ struct named_segment {
     segment_ref content;
 };
 
+/// Throws `errc::limit`, for a value that no segment could hold.
+[[noreturn]] void refuse_large_value(std::string_view file_name = "");
+
 }  // namespace tenure::detail

@@ -4,6 +4,7 @@
 #include <tenure/core/error.hpp>
 
 #include "journal/record.hpp"
+#include "memory/segment.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -45,7 +46,7 @@ value_packer::value_packer(std::span<const std::byte> slot, std::size_t expected
 
 std::span<std::byte> value_packer::add(std::size_t size_bytes) {
     if (size_bytes > max_allocation_bytes - std::min<std::size_t>(bytes_.size(), max_allocation_bytes))
-        throw error(errc::limit, "", "a value on disk would be past 4 GiB");
+        refuse_large_value();
     append_varint(bytes_, size_bytes);
     bytes_.resize(bytes_.size() + size_bytes);
     return std::as_writable_bytes(std::span(bytes_)).last(size_bytes);

@@ -43,8 +43,7 @@ void require_storable_entry(std::string_view key, std::string_view value, std::s
         throw error(errc::limit, file_name,
                     formatted("a key of {} bytes is past a disk_map's limit of {}", key.size(), max_key_bytes));
     }
-    if (value.size() > max_allocation_bytes - 2 * max_key_bytes)
-        throw error(errc::limit, file_name, "a value on disk would be past 4 GiB");
+    if (value.size() > max_allocation_bytes - 2 * max_key_bytes) refuse_large_value(file_name);
 }
 
 disk_table build_table(std::span<const packed_entry> entries) {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <tenure/replication.hpp>
 
-#include "core/formatted.hpp"
 #include "log/segment_sources.hpp"
 #include "replication/bounded_pin.hpp"
 #include "replication/retention.hpp"
@@ -261,9 +260,7 @@ private:
             if (to.packs().has(place)) continue;
             if (!read_segment(*file.disk, place, room)) {
                 if (report_overflow()) throw chain_broken();
-                throw error(
-                    errc::corrupt, path_text(path_),
-                    formatted("the segment of {} bytes at offset {} is damaged", place.size_bytes, place.offset));
+                throw error(errc::corrupt, path_text(path_), segment_problem(place));
             }
             if (bytes.size() + room.size() > object_bytes) flush();
             room.size() > object_bytes ? bytes.swap(room) : void(bytes += room);

@@ -1,9 +1,9 @@
 #include <tenure/check.hpp>
 #include <tenure/crypto.hpp>
 
-#include "core/formatted.hpp"
 #include "journal/journal.hpp"
 #include "journal/without_key.hpp"
+#include "log/segment_sources.hpp"
 #include "survey/disk_survey.hpp"
 
 namespace tenure {
@@ -47,10 +47,7 @@ void check_without_key(check_report& report, const std::filesystem::path& path, 
     const checksum_findings found = verify_checksums(path, settings);
     report.discarded_bytes = found.discarded_bytes;
     for (const segment_place& place : found.damaged_segments) {
-        add_error(report, [&] {
-            return finding{std::nullopt, formatted("the segment of {} bytes at offset {} is damaged", place.size_bytes,
-                                                   place.offset)};
-        });
+        add_error(report, [&] { return finding{std::nullopt, segment_problem(place)}; });
     }
 }
 
