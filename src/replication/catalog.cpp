@@ -132,19 +132,27 @@ void catalog::require_predecessor(chunk_ref chunk) {
     throw store_damage(chunk_name(chunk.generation->id, missing) + " is missing", chunk);
 }
 
-std::optional<chunk_ref> catalog::find(const generation_listing& in, time_point at) {
-    if (at < in.id.time) return std::nullopt;
-    std::optional<chunk_ref> found;
-    // The last first, which is mostly the one.
-    for (std::size_t low = 0, high = in.chunks.size(), end = high; low < high; end = (low + high) / 2 + 1) {
+template <class Test>
+catalog::turning_point catalog::bisect(const generation_listing& in, std::size_t end, Test holds) {
+    turning_point found;
+    for (std::size_t low = 0, high = in.chunks.size(); low < high; end = (low + high) / 2 + 1) {
         const std::optional<chunk_ref> probe = last_state_before({&in, end}, low);
-        if (probe && state(*probe).time > at) {
+        if (probe && holds(*probe)) {
+            found.after = probe;
             high = probe->index;
         } else {
-            found = probe ? probe : found;
+            if (probe) found.before = probe;
             low = end;
         }
     }
+    return found;
+}
+
+std::optional<chunk_ref> catalog::find(const generation_listing& in, time_point at) {
+    if (at < in.id.time) return std::nullopt;
+    const auto is_later = [&](chunk_ref one) { return state(one).time > at; };
+    // The last first, which is mostly the one.
+    const std::optional<chunk_ref> found = bisect(in, in.chunks.size(), is_later).before;
     // No two states of a generation have the same time.
     if (found && state(*found).time == at) return found;
     for (chunk_ref next{&in, found ? found->index + 1 : 0}; next.index < in.chunks.size(); ++next.index) {
@@ -194,17 +202,7 @@ std::optional<chunk_ref> catalog::oldest_state(const generation_listing& in, con
             return true;
         }
     };
-    std::optional<chunk_ref> found;
-    for (std::size_t low = 0, high = in.chunks.size(), end = 1; low < high; end = (low + high) / 2 + 1) {
-        const std::optional<chunk_ref> probe = last_state_before({&in, end}, low);
-        if (probe && is_kept(*probe)) {
-            found = probe;
-            high = probe->index;
-        } else {
-            low = end;
-        }
-    }
-    return found;
+    return bisect(in, 1, is_kept).after;
 }
 
 chunk_ref catalog::first_needed(chunk_ref state) {

@@ -84,6 +84,14 @@ public:
     [[nodiscard]] std::vector<dated_id> packs_needed(chunk_ref state);
 
 private:
+    /// The readable states on either side of the point in a generation from which a test holds.
+    struct turning_point {
+        std::optional<chunk_ref> before, after;
+    };
+
+    /// `holds(state)` is true of all states after one of which it is. It looks first among the chunks before `end`.
+    template <class Test>
+    [[nodiscard]] turning_point bisect(const generation_listing& in, std::size_t end, Test holds);
     template <class Decode>
     auto read(const std::string& name, bool wants_body, const auto& concerned, Decode decode);
     [[nodiscard]] std::optional<state_head> readable_state(chunk_ref chunk);
