@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tenure/core/error.hpp>
 
 #include "log/checksum.hpp"
 
@@ -44,6 +45,10 @@ pack_listing list_packs(store& listed) {
         if (const std::optional<dated_id> id = parse_pack_name(object.name)) packs[*id] = object.size_bytes;
     });
     return packs;
+}
+
+void refuse_empty_store(const store& listed) {
+    throw error(errc::not_found, listed.name(), "there is no such store, or it has no state yet");
 }
 
 // It asks twice, since the damage may have been done on the way.
@@ -188,9 +193,8 @@ std::optional<chunk_ref> catalog::find_in_newest() {
 }
 
 bool catalog::has_later_than(const dated_id& generation) {
-    return std::any_of(generations_.rbegin(), generations_.rend(), [&](const generation_listing& one) {
-        return one.id > generation && last_state_before({&one, one.chunks.size()});
-    });
+    return std::any_of(generations_.rbegin(), generations_.rend(),
+                       [&](const generation_listing& one) { return one.id > generation && last_state(one); });
 }
 
 std::optional<chunk_ref> catalog::oldest_state(const generation_listing& in, const pack_listing& packs) {

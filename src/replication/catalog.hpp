@@ -75,6 +75,10 @@ public:
     [[nodiscard]] bool has_later_than(const dated_id& generation);
     /// The last state whose head can be read, before `end` and not before the chunk `first`.
     [[nodiscard]] std::optional<chunk_ref> last_state_before(chunk_ref end, std::size_t first = 0);
+    /// The same among all chunks of a generation.
+    [[nodiscard]] std::optional<chunk_ref> last_state(const generation_listing& in) {
+        return last_state_before({&in, in.chunks.size()});
+    }
     /// The first state that needs no chunk but those that are listed, and no pack but these.
     [[nodiscard]] std::optional<chunk_ref> oldest_state(const generation_listing& in, const pack_listing& packs);
 
@@ -107,5 +111,8 @@ private:
 [[nodiscard]] std::unique_ptr<catalog> list_from(store& listed, const std::optional<dated_id>& generation);
 
 [[nodiscard]] pack_listing list_packs(store& listed);
+
+/// Throws `errc::not_found`.
+[[noreturn]] void refuse_empty_store(const store& listed);
 
 }  // namespace tenure::replication

@@ -19,8 +19,7 @@ std::vector<generation_report> generations(store& in) {
             report.bytes += next_pack->second;
         }
         if (const auto oldest = listed.oldest_state(one, packs)) report.oldest = listed.state(*oldest).time;
-        if (const auto newest = listed.last_state_before({&one, one.chunks.size()}))
-            report.newest = listed.state(*newest).time;
+        if (const auto newest = listed.last_state(one)) report.newest = listed.state(*newest).time;
         try {
             const std::optional<chunk_ref> newest = listed.find(one, time_point::max());
             if (!newest) continue;

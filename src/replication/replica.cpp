@@ -51,7 +51,7 @@ private:
         const std::unique_ptr<catalog> listing = list_from(store_, file_ ? std::optional(generation_) : std::nullopt);
         catalog& listed = *listing;
         const std::optional<chunk_ref> newest = listed.find_in_newest();
-        if (!newest) throw error(errc::not_found, store_.name(), "there is no such store, or it has no state yet");
+        if (!newest) refuse_empty_store(store_);
 
         std::unique_ptr<disk_file> donor;
         if (system_files().find(path_)) donor = system_files().open(path_, open_mode::read);
@@ -107,7 +107,7 @@ private:
                 if (next.id().position != synced.position || next.id().checksum != synced.checksum) continue;
                 if (end.position == synced.position || begins_as(disk, listed, next)) return;
             }
-            const std::optional<chunk_ref> last = listed.last_state_before({&one, one.chunks.size()});
+            const std::optional<chunk_ref> last = listed.last_state(one);
             if (last && listed.head(*last).end.position == end.position &&
                 listed.head(*last).end.checksum == end.checksum)
                 return;

@@ -20,12 +20,16 @@ public:
     state restore(const std::filesystem::path& target, time_point at) {
         try {
             const std::optional<chunk_ref> found = find(at);
-            if (!found) refuse(at);
+            if (!found) {
+                const std::optional<time_point> oldest = oldest_time();
+                if (!oldest) refuse_empty_store(listed_.home());
+                refuse_too_early(at, *oldest);
+            }
             rebuild(listed_, *found, target).publish();
             return {found->generation->id.text(), listed_.state(*found).time};
         } catch (const store_damage& damage) {
             if (const std::optional<time_point> oldest = oldest_time(); oldest && at < *oldest)
-                refuse(at, damage.what());
+                refuse_too_early(at, *oldest, damage.what());
             throw damaged_store(listed_.home().name(), damage.what(), earlier_than(damage, target));
         }
     }
@@ -44,13 +48,10 @@ private:
         return std::nullopt;
     }
 
-    [[noreturn]] void refuse(time_point at, const std::string& damage = "") {
-        const std::optional<time_point> oldest = oldest_time();
+    [[noreturn]] void refuse_too_early(time_point at, time_point oldest, const std::string& damage = "") const {
         throw error(errc::not_found, listed_.home().name(),
-                    oldest
-                        ? "it has no state as early as " + to_string(at) + (damage.empty() ? "" : ", since " + damage) +
-                              "; its oldest is of " + to_string(*oldest)
-                        : "there is no such store, or it has no state yet");
+                    "it has no state as early as " + to_string(at) + (damage.empty() ? "" : ", since " + damage) +
+                        "; its oldest is of " + to_string(oldest));
     }
 
     std::optional<chunk_ref> state_before(const store_damage& damage) {

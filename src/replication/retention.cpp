@@ -26,7 +26,7 @@ std::deque<std::string> unneeded_objects(store& in, time_point cutoff) {
         if (&one == boundary->generation) {
             first = listed.first_needed(*boundary);
         } else if (one.id.time <= cutoff) {
-            const std::optional<chunk_ref> last = listed.last_state_before(end);
+            const std::optional<chunk_ref> last = listed.last_state(one);
             // Without a state, it may be a base that is still on its way.
             if (last ? listed.state(*last).time <= cutoff : one.id < boundary->generation->id) {
                 for (std::size_t index = end.index; index-- > 0;) unneeded.push_back(end.at(index).name());
