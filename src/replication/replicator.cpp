@@ -179,7 +179,7 @@ private:
     }
 
     /// Reads all of the log anew. Returns why it cannot go on from the shelf, or nothing if it can.
-    std::string survey(source_file& file, shelf& to, const header& fields) {
+    std::string outline_anew(source_file& file, shelf& to, const header& fields) {
         bool is_on_chain = false;
         try {
             file.known.emplace(*file.disk, fields, [&](const log_cursor& end) {
@@ -198,14 +198,14 @@ private:
     }
 
     std::optional<shipment> ship_state(source_file& file, shelf& to, const header& fields) {
-        const bool is_surveyed = !goes_on(file, fields);
-        std::string reason = is_surveyed ? survey(file, to, fields) : "";
+        const bool is_outlined = !goes_on(file, fields);
+        std::string reason = is_outlined ? outline_anew(file, to, fields) : "";
         file.pin.allow(most_file_bytes(file));
-        if (is_surveyed && reason.empty() && to.has_state(fields)) return std::nullopt;
+        if (is_outlined && reason.empty() && to.has_state(fields)) return std::nullopt;
         if (reason.empty() &&
             (to.chunks_needed(fields) > most_chunks(file.known.value()) || to.packs().is_wasteful())) {
             reason = "that is cheaper to restore";
-            if (!is_surveyed) survey(file, to, fields);
+            if (!is_outlined) outline_anew(file, to, fields);
         }
         if (!reason.empty()) {
             notify("starting a generation: " + reason);
@@ -213,19 +213,33 @@ private:
             to.begin_generation(fields.start);
         }
 
-        const bool is_outlined = is_surveyed || !reason.empty();
-        // First, so that a segment that fails leaves no chunks behind, and the next attempt has the others.
-        if (is_outlined) ship_segments(file, to, file.known.value().segments());
         frame_reader frames = reason.empty() ? frame_reader(*file.disk, fields, to.end().value())
                                              : frame_reader(*file.disk, fields, fields.start);
-        ship_frames(frames, is_outlined ? nullptr : &file.known.value(), to, fields);
-        outline::changes changed = file.known.value().take_changes();
-        file.known.value().move_to(fields);
+        const place_set named = is_outlined || !reason.empty() ? ship_outlined(file, to, frames, fields)
+                                                               : ship_while_outlining(file, to, frames, fields);
+        return to.finish(runs_, file.known.value(), named);
+    }
+
+    /// The outline has just been made anew, and so knows the segments. Returns all of them.
+    place_set ship_outlined(source_file& file, shelf& to, frame_reader& frames, const header& fields) {
+        place_set named = file.known.value().segments();
+        // First, so that a segment that fails leaves no chunks behind, and the next attempt has the others.
+        ship_segments(file, to, named);
+        ship_frames(frames, nullptr, to, fields);
         if (!is_same_place(frames.cursor(), file.known.value().end())) throw chain_broken();
-        if (is_outlined) changed.named = file.known.value().segments();
+        return named;
+    }
+
+    /// The outline ends where the frames begin, and learns the segments from them. Returns those that they name.
+    place_set ship_while_outlining(source_file& file, shelf& to, frame_reader& frames, const header& fields) {
+        outline& known = file.known.value();
+        ship_frames(frames, &known, to, fields);
+        outline::changes changed = known.take_changes();
+        known.move_to(fields);
+        if (!is_same_place(frames.cursor(), known.end())) throw chain_broken();
         for (const segment_place& place : changed.departed) to.packs().forget(place);
         ship_segments(file, to, changed.named);
-        return to.finish(runs_, file.known.value(), changed.named);
+        return std::move(changed.named);
     }
 
     /// It leaves the last ones in `runs_`. `following` is told of each, unless it is null.
