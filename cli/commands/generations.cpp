@@ -76,17 +76,17 @@ void print_generation(const replication::generation_report& one, std::string_vie
 status run_generations(const arguments& given) {
     const std::unique_ptr<replication::store> in = open_store(given);
     status result = status::success;
-    bool has_state = false;
-    std::string_view last_verdict;
+    std::optional<std::string_view> last_verdict;  // Of the newest generation that has a state.
     tenure::value::array reports;
     for (replication::generation_report& one :
          with_progress("Listing", [&] { return replication::generations(*in); })) {
         std::string_view verdict = one.newest ? "listed" : "unfinished";
         if (one.newest && one.damage.empty() && given.has("--verify"))
             verdict = with_progress("Verifying", [&] { return verify(*in, one); });
-        if (!one.damage.empty()) verdict = "damaged";
-        if (!one.damage.empty()) result = status::failure;
-        has_state = has_state || one.newest;
+        if (!one.damage.empty()) {
+            verdict = "damaged";
+            result = status::failure;
+        }
         if (one.newest) last_verdict = verdict;
         if (!given.has("--json")) print_generation(one, verdict);
         reports.push_back(tenure::value::object{
@@ -100,11 +100,11 @@ status run_generations(const arguments& given) {
             {"damage", one.damage.empty() ? tenure::value() : tenure::value(one.damage)}});
     }
     if (given.has("--json")) print_json(reports);
-    if (!has_state) complain(in->name() + ": there is no such store, or it has no state yet");
+    if (!last_verdict) complain(in->name() + ": there is no such store, or it has no state yet");
     if (last_verdict == "damaged")
         complain("the newest generation is damaged; tenure replicate --afresh ships a sound one");
     if (given_key() != nullptr && last_verdict == "checksums intact") result = status::failure;
-    return has_state ? result : status::failure;
+    return last_verdict ? result : status::failure;
 }
 
 }  // namespace
