@@ -3,6 +3,7 @@
 #include <tenure/core/error.hpp>
 
 #include "core/scratch_list.hpp"
+#include "core/text_bytes.hpp"
 #include "log/checksum.hpp"
 
 namespace tenure::detail {
@@ -79,13 +80,13 @@ std::uint32_t segment_commit::stored_bytes(std::string_view content) const {
 }
 
 void segment_commit::write(allocation_id id, std::string_view bytes, std::uint64_t offset) {
-    const std::uint64_t content_checksum = xxh3(std::as_bytes(std::span(bytes)));
+    const std::uint64_t content_checksum = xxh3(bytes_in(bytes));
     segment_place& place = written_.emplace_back(segment_place{offset, content_checksum, stored_bytes(bytes)});
     if (log_.cipher() != nullptr) {
         room_.assign(bytes).append(seal_bytes, '\0');
         seal_part(*log_.cipher(), sealed_part::segment, offset, std::as_writable_bytes(std::span(room_)));
         bytes = room_;
-        place.checksum = xxh3(std::as_bytes(std::span(bytes)));
+        place.checksum = xxh3(bytes_in(bytes));
     }
     named_.push_back({id, segments_.source().at(place, content_checksum)});
     const auto room_bytes = static_cast<std::size_t>(space_.room_for(place.size_bytes));
@@ -96,7 +97,7 @@ void segment_commit::write(allocation_id id, std::string_view bytes, std::uint64
     }
     const std::size_t padding_bytes = room_bytes - bytes.size();
     if (room_bytes > most_gathered_bytes) {
-        log_.output().write(place.offset, std::as_bytes(std::span(bytes)));
+        log_.output().write(place.offset, bytes_in(bytes));
         gathered_offset_ += bytes.size();
     } else {
         gathered_ += bytes;
@@ -106,7 +107,7 @@ void segment_commit::write(allocation_id id, std::string_view bytes, std::uint64
 }
 
 void segment_commit::flush() {
-    log_.output().write(gathered_offset_, std::as_bytes(std::span(gathered_)));
+    log_.output().write(gathered_offset_, bytes_in(gathered_));
     gathered_.clear();
 }
 

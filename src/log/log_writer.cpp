@@ -4,6 +4,8 @@
 #include <tenure/core/bytes.hpp>
 #include <tenure/core/error.hpp>
 
+#include "core/text_bytes.hpp"
+
 namespace tenure::detail {
 namespace {
 
@@ -84,7 +86,7 @@ void log_writer::rewrite_segments(const frame& found) {
     const bool are_there = found.all_segments([&](const segment_place& place) {
         if (!read_segment(disk_, place, room)) return false;
         // Without this, a segment that a failed sync left in the cache alone would never reach the disk.
-        output_.write(place.offset, std::as_bytes(std::span(room)));
+        output_.write(place.offset, bytes_in(room));
         return true;
     });
     if (!are_there) report_change(disk_);

@@ -3,6 +3,7 @@
 #include <tenure/core/error.hpp>
 
 #include "core/formatted.hpp"
+#include "core/text_bytes.hpp"
 #include "log/checksum.hpp"
 #include "log/seals.hpp"
 
@@ -25,7 +26,7 @@ private:
 
 segment_ref segment_in_memory(std::string bytes) {
     if (bytes.size() > max_allocation_bytes) refuse_large_value();
-    const segment_place place{0, xxh3(std::as_bytes(std::span(bytes))), static_cast<std::uint32_t>(bytes.size())};
+    const segment_place place{0, xxh3(bytes_in(bytes)), static_cast<std::uint32_t>(bytes.size())};
     return std::make_shared<const segment>(segment{place, std::make_shared<const memory_segment>(std::move(bytes))});
 }
 

@@ -4,6 +4,7 @@
 #include <tenure/core/map_index.hpp>
 #include <unordered_map>
 
+#include "core/text_bytes.hpp"
 #include "packed/disk_table.hpp"
 #include "schema/layout.hpp"
 #include "schema/slots.hpp"
@@ -11,9 +12,7 @@
 namespace tenure::detail {
 namespace {
 
-std::uint64_t hash_of(std::span<const std::byte> bytes) noexcept {
-    return hash_text({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, 0);
-}
+std::uint64_t hash_of(std::span<const std::byte> bytes) noexcept { return hash_text(text_of_bytes(bytes), 0); }
 
 /// A heap's allocations as a file would have them. The bytes last until the next call.
 class encoding_source final : public allocation_source {

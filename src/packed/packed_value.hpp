@@ -3,6 +3,7 @@
 #include <array>
 #include <tenure/core/disk.hpp>
 
+#include "core/text_bytes.hpp"
 #include "schema/image_edit.hpp"
 
 /// A *packed* value is its slot and all that it owns, in one run of bytes. See docs/format-values.md.
@@ -10,11 +11,6 @@ namespace tenure::detail {
 
 /// The first id within a packed value.
 inline constexpr std::uint32_t first_packed_id = static_cast<std::uint32_t>(allocation_id::root) + 1;
-
-inline std::span<const std::byte> bytes_in(std::string_view text) noexcept { return std::as_bytes(std::span(text)); }
-inline std::string_view text_of_bytes(std::span<const std::byte> bytes) noexcept {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
 
 void append_varint(std::string& out, std::uint64_t number);
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <tenure/core/error.hpp>
 
+#include "core/text_bytes.hpp"
 #include "log/checksum.hpp"
 
 namespace tenure::replication {
@@ -104,7 +105,7 @@ void catalog::for_each_segment(
         body = envelope::body(name, object);
         return decode_places(envelope::head(name, object));
     });
-    for (auto rest = std::as_bytes(std::span(body)); const detail::segment_place& place : places) {
+    for (auto rest = detail::bytes_in(body); const detail::segment_place& place : places) {
         if (place.size_bytes > rest.size() || detail::xxh3(rest.first(place.size_bytes)) != place.checksum)
             throw store_damage(name + " is damaged", pack.time);
         visit(place, rest.first(place.size_bytes));

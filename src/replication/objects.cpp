@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tenure/core/error.hpp>
 
+#include "core/text_bytes.hpp"
 #include "log/checksum.hpp"
 
 namespace tenure::replication {
@@ -18,16 +19,10 @@ constexpr std::uint8_t object_version = 1;
 constexpr std::size_t preamble_bytes = 24;
 constexpr int compression_level = 1;
 
-std::span<const std::byte> as_bytes(std::string_view text) { return std::as_bytes(std::span(text)); }
-
 template <class Number>
 void append(std::string& out, Number number) {
     out.append(sizeof number, '\0');
     store_little(reinterpret_cast<std::byte*>(&out[out.size() - sizeof number]), number);
-}
-
-void append_bytes(std::string& out, std::span<const std::byte> bytes) {
-    out.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
 struct field_reader {
@@ -39,7 +34,7 @@ struct field_reader {
     }
     template <class Number>
     Number next() {
-        return load_little<Number>(as_bytes(take(sizeof(Number))).data());
+        return load_little<Number>(bytes_in(take(sizeof(Number))).data());
     }
     time_point time() {
         // Up to the year 9999, which is as far as a name can go.
@@ -50,7 +45,7 @@ struct field_reader {
 };
 
 std::uint64_t checksum_under(std::string_view name, std::string_view bytes) {
-    return xxh3(as_bytes(bytes), xxh3(as_bytes(name)));
+    return xxh3(bytes_in(bytes), xxh3(bytes_in(name)));
 }
 
 std::string bytes_of_header(const header& fields) {
@@ -65,7 +60,7 @@ std::string bytes_of_header(const header& fields) {
 header header_in(std::string_view bytes) {
     const std::unique_ptr<disk_file> file = make_memory_file();
     file->reserve(0, bytes.size() + 1);
-    file->write(0, as_bytes(bytes));
+    file->write(0, bytes_in(bytes));
     try {
         if (const auto found = read_header(*file); found && found->newest.synced_position != 0) return found->newest;
     } catch (const error& failure) {
@@ -90,7 +85,7 @@ std::string envelope::make(std::string_view name, std::string_view head, std::st
     append(start, object_version);
     append(start, static_cast<std::uint32_t>(head.size()));
     append(start, static_cast<std::uint32_t>(body.size()));
-    append(start, xxh3(as_bytes(object).subspan(body_at)));
+    append(start, xxh3(bytes_in(object).subspan(body_at)));
     start += head;
     append(start, checksum_under(name, start));
     object.replace(0, body_at, start);
@@ -120,7 +115,7 @@ std::string envelope::body(std::string_view name, std::string_view object) {
     field_reader fields{object.substr(12)};
     const auto size = fields.next<std::uint32_t>();
     // No block of 128 KiB takes less than four bytes, so a size is believed only as far as that bears it out.
-    if (fields.next<std::uint64_t>() != xxh3(as_bytes(packed)) || size / (32 << 10) > packed.size()) {
+    if (fields.next<std::uint64_t>() != xxh3(bytes_in(packed)) || size / (32 << 10) > packed.size()) {
         throw malformed_object();
     }
     std::string bytes(size, '\0');
@@ -132,7 +127,7 @@ std::string envelope::body(std::string_view name, std::string_view object) {
 std::string chunk_head::encode() const {
     std::string out;
     for (const std::uint64_t number : {end.offset, end.position, end.checksum}) append(out, number);
-    append_bytes(out, end.tag);
+    out += text_of_bytes(end.tag);
     append(out, !state ? partial : state->lists_all ? listing_all : completing);
     if (!state) return out;
     append(out, static_cast<std::uint64_t>(state->time.time_since_epoch().count()));
@@ -151,7 +146,7 @@ chunk_head chunk_head::decode(std::string_view bytes) {
     chunk_head head;
     for (std::uint64_t* number : {&head.end.offset, &head.end.position, &head.end.checksum})
         *number = in.next<std::uint64_t>();
-    std::ranges::copy(as_bytes(in.take(head.end.tag.size())), head.end.tag.begin());
+    std::ranges::copy(bytes_in(in.take(head.end.tag.size())), head.end.tag.begin());
     const auto kind = in.next<std::uint8_t>();
     if (kind > listing_all || head.end.offset < first_extent_offset || head.end.offset >= max_position) {
         throw malformed_object();
@@ -174,7 +169,7 @@ void run_list::add(const frame& found) {
         append(bytes_, std::uint32_t{0});
         run_start_ = bytes_.size();
     }
-    append_bytes(bytes_, found.bytes);
+    bytes_ += text_of_bytes(found.bytes);
     store_little(reinterpret_cast<std::byte*>(&bytes_[run_start_ - sizeof(std::uint32_t)]),
                  static_cast<std::uint32_t>(bytes_.size() - run_start_));
 }
@@ -183,7 +178,7 @@ std::vector<frame_run> run_list::decode(std::string_view body) {
     std::vector<frame_run> runs;
     for (field_reader in{body}; !in.rest.empty();) {
         const frame_run run{in.next<std::uint64_t>(), in.next<std::uint64_t>(),
-                            as_bytes(in.take(in.next<std::uint32_t>()))};
+                            bytes_in(in.take(in.next<std::uint32_t>()))};
         if (run.offset < first_extent_offset || std::max(run.offset, run.position) >= max_position ||
             run.bytes.size() < frame_overhead_bytes) {
             throw malformed_object();
@@ -203,7 +198,7 @@ std::string encode_places(std::span<const segment_place> places) {
 std::vector<segment_place> decode_places(std::string_view head) {
     std::vector<segment_place> places;
     for (field_reader in{head}; !in.rest.empty();)
-        places.push_back(segment_place::decoded(as_bytes(in.take(segment_place::stride)).data()));
+        places.push_back(segment_place::decoded(bytes_in(in.take(segment_place::stride)).data()));
     return places;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tenure/core/error.hpp>
 
+#include "core/text_bytes.hpp"
 #include "log/segment_sources.hpp"
 
 namespace tenure::replication {
@@ -71,7 +72,7 @@ rebuilt_file rebuild(catalog& listed, chunk_ref state, const std::filesystem::pa
     std::string room;
     std::erase_if(missing, [&](const segment_place& place) {
         if (donor == nullptr || !read_segment(*donor, place, room)) return false;
-        write(place, std::as_bytes(std::span(room)));
+        write(place, bytes_in(room));
         return true;
     });
     if (!missing.empty()) fetch_segments(listed, state, listed.packs_needed(state), std::move(missing), write);

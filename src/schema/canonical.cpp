@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "core/text_bytes.hpp"
 #include "schema/encoding.hpp"
 #include "schema/layout.hpp"
 
@@ -25,8 +26,7 @@ public:
             }
             std::vector<std::byte> look;
             encode_descriptor(alone, look);
-            const auto [found, is_new] =
-                looks.try_emplace({reinterpret_cast<const char*>(look.data()), look.size()}, classes_.size());
+            const auto [found, is_new] = looks.try_emplace(std::string(text_of_bytes(look)), classes_.size());
             if (is_new) {
                 waiting_.insert(classes_.size());
                 classes_.emplace_back();

@@ -4,28 +4,27 @@
 #include <string>
 #include <tenure/core/key_order.hpp>
 
+#include "core/text_bytes.hpp"
 #include "schema/layout.hpp"
 
 namespace tenure::detail {
 namespace {
 
-void append_bytes(std::span<const std::byte> bytes, std::string& out) {
-    out.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-}
-
 /// Bytes that are equal exactly if the keys are. Their order means nothing.
 void append_key(const schema& types, const descriptor& type, const std::byte* slot, const allocation_source& source,
                 std::string& out) {
-    const auto append_number = [&](std::uint64_t number) { append_bytes(std::as_bytes(std::span(&number, 1)), out); };
+    const auto append_number = [&](std::uint64_t number) {
+        out += text_of_bytes(std::as_bytes(std::span(&number, 1)));
+    };
     if (type.kind == kind::floating) {
         append_number(type.stride == sizeof(float) ? floating_rank(load_little<std::uint32_t>(slot))
                                                    : floating_rank(load_little<std::uint64_t>(slot)));
     } else if (pointer_in(type, slot) != nullptr) {
-        append_bytes({slot, tag_stride}, out);
+        out += text_of_bytes({slot, tag_stride});
         append_number(target_of(type, slot, source).size());
-        append_bytes(target_of(type, slot, source), out);
+        out += text_of_bytes(target_of(type, slot, source));
     } else if (type.members.empty()) {
-        append_bytes({slot, type.stride}, out);
+        out += text_of_bytes({slot, type.stride});
     }
     for (const member& part : type.members) {
         for (std::size_t at = 0; at < (type.kind == kind::array ? type.length : 1); ++at) {

@@ -11,6 +11,7 @@
 #include <tenure/core/bytes.hpp>
 #include <tenure/schema.hpp>
 
+#include "core/text_bytes.hpp"
 #include "memory/image.hpp"
 #include "schema/ownership.hpp"
 
@@ -65,7 +66,7 @@ inline std::span<const std::byte> target_of(const descriptor& type, const std::b
 inline std::string_view text_in(const std::byte* slot, const allocation_source& source) {
     std::span<const std::byte> text(slot + tag_stride, std::min(static_cast<std::uint32_t>(*slot), max_inline_text));
     if (*slot == allocated_string_tag) text = source.bytes(load_little<allocation_id>(slot + tag_stride));
-    return {reinterpret_cast<const char*>(text.data()), text.size()};
+    return text_of_bytes(text);
 }
 
 /// A signed or unsigned integer of any width, extended to 64 bits as its signedness says.
