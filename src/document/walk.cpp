@@ -27,6 +27,13 @@ Identity* find_in(identity_list<Identity>& list, const void* address) {
     return found == list.index->end() ? nullptr : found->second;
 }
 
+/// Null also for one whose object has ended, or that has no link and was not seen by the walk of this number.
+shared_identity* find_current(identity_list<shared_identity>& list, const void* address, std::uint64_t walk_number) {
+    shared_identity* found = find_in(list, address);
+    if (found == nullptr || found->object.expired()) return nullptr;
+    return found->links != 0 || found->seen == walk_number ? found : nullptr;
+}
+
 template <class Identity>
 Identity& add_to(identity_list<Identity>& list) {
     if (list.unused.empty()) return list.all.emplace_back();
@@ -219,8 +226,8 @@ bool document_walk::confirm_shared(const link& own, const void* address, shared_
 }
 
 block* document_walk::find_shared(const void* address, const block_type& type, shared_visit visit) {
-    shared_identity* found = find_in(known_.shared, address);
-    if (found == nullptr || found->object.expired() || (found->links == 0 && found->seen != number_)) return nullptr;
+    shared_identity* found = find_current(known_.shared, address, number_);
+    if (found == nullptr) return nullptr;
     if (found->type != &type) {
         if (found->seen == number_) refuse_two_types(*found->type, type);
         rivals_.emplace_back(found, &type);
@@ -244,8 +251,8 @@ void document_walk::add_shared(const link& own, const shared_object& native, blo
 }
 
 block* document_walk::twin_of_object(const void* address, const block_type& type) {
-    const shared_identity* found = find_in(known_.shared, address);
-    if (found == nullptr || found->object.expired() || (found->links == 0 && found->seen != number_)) return nullptr;
+    const shared_identity* found = find_current(known_.shared, address, number_);
+    if (found == nullptr) return nullptr;
     if (found->type != &type) refuse_two_types(*found->type, type);
     return found->twin;
 }

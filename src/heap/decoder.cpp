@@ -190,8 +190,7 @@ public:
         if (found == nullptr || !*found) refuse(nullptr);
         const std::uint32_t stride = type.element->stride;
         const std::uint32_t count = stride == 1 ? (*found)->count : (*found)->count / stride;
-        const bool holds_one = type.role == block_role::single || type.role == block_role::shared;
-        if (count == 0 || count * stride != (*found)->count || (holds_one && count != 1)) refuse(nullptr);
+        if (count == 0 || count * stride != (*found)->count || (holds_one(type.role) && count != 1)) refuse(nullptr);
         const segment_ref* content = state_.segments.find(id);
         if ((content != nullptr) != (type.part == disk_part::segment)) refuse(nullptr);
         block* elements = content != nullptr              ? start(*content)

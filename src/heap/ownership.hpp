@@ -22,6 +22,8 @@ struct value_span {
     }
 };
 
+constexpr bool holds_one(block_role role) noexcept { return role == block_role::single || role == block_role::shared; }
+
 inline constexpr auto ignore_weak = [](block*& /*handle*/, const block_type& /*type*/) noexcept {};
 
 /// Calls `function(handle, type)` for each block that the values own directly, and `on_weak` for each that they only

@@ -63,8 +63,7 @@ void arrivals::require_type(const block_type& found, const block_type& expected)
 block* arrivals::start_unowned(allocation_id id, const block_type& type) {
     unique_bytes slots = unowned_.take(id);
     const std::uint32_t stride = type.element->stride;
-    const bool holds_one = type.role == block_role::single || type.role == block_role::shared;
-    if (!slots || slots->count % stride != 0 || (holds_one && slots->count != stride)) refuse(nullptr);
+    if (!slots || slots->count % stride != 0 || (holds_one(type.role) && slots->count != stride)) refuse(nullptr);
     segment_ref content = unowned_.segment_of(id);
     if ((content != nullptr) != (type.part == disk_part::segment)) refuse(nullptr);
     block* made = content ? start(std::move(content)) : start(std::move(slots), type, id);

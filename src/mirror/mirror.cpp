@@ -93,10 +93,9 @@ void mirror::make_room_for(const revised& one) {
     const allocation_id id = one.id;
     const block_type& type = table_.type_of(id);
     const std::uint32_t stride = type.element->stride, count = table_[id].elements->count;
-    const bool holds_one = type.role == block_role::single || type.role == block_role::shared;
-    if (one.result.size_bytes % stride != 0 || (holds_one && one.result.size_bytes != stride))
+    if (one.result.size_bytes % stride != 0 || (holds_one(type.role) && one.result.size_bytes != stride))
         refuse_commits(heap_.name());
-    if (holds_one || one.result.grows_at == revision::nowhere) return;
+    if (holds_one(type.role) || one.result.grows_at == revision::nowhere) return;
 
     const std::uint32_t old_count = view_.size_bytes(id) / stride, new_count = one.result.size_bytes / stride;
     std::size_t added = new_count - std::min(new_count, old_count);
