@@ -222,13 +222,15 @@ view view::operator[](std::size_t index) const {
 view view::operator[](std::string_view name) const {
     if (kind() != kind::disk_map) return part(position_of(*this, name));
     std::optional<view> found = find(name);
-    return found ? std::move(*found) : throw std::out_of_range("tenure: the map has no such key");
+    if (!found) throw_missing_key();
+    return std::move(*found);
 }
 
 std::size_t detail::position_of(const view& whole, std::string_view name) {
     if (whole.kind() != kind::record) {
         const std::uint32_t entry = entry_of(whole, name);
-        return entry != no_entry ? entry : throw std::out_of_range("tenure: the map has no such key");
+        if (entry == no_entry) throw_missing_key();
+        return entry;
     }
     const std::vector<member>& fields = whole.descriptor().members;
     const auto field = std::ranges::find(fields, name, &member::name);

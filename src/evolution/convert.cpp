@@ -163,7 +163,7 @@ private:
     void check_keys(allocation_id id, std::size_t index) {
         const descriptor& map = expected_[conversions_[index].expected];
         if (!repeated_keys(expected_, map, source_.bytes(id), source_).empty()) {
-            losses_.try_emplace(index, "without the dropped fields or once converted, two of its keys are equal");
+            losses_.try_emplace(index, equal_keys);
         }
     }
 

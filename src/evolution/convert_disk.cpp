@@ -15,8 +15,6 @@ namespace {
 
 using owned_entry = std::pair<std::string, std::string>;
 
-constexpr const char* equal_keys = "without the dropped fields or once converted, two of its keys are equal";
-
 /// Takes the keys, or the values, of one conversion out of segments and into them.
 class part_converter {
 public:

@@ -25,6 +25,9 @@ struct conversion_means {
     std::mutex running_program;
 };
 
+/// The cause of a loss in any kind of map.
+inline constexpr const char* equal_keys = "without the dropped fields or once converted, two of its keys are equal";
+
 /// The ordinary converter, at work on one image.
 class slot_converter {
 public:

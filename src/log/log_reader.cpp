@@ -54,7 +54,7 @@ bool log_reader::next(frame& found) {
             if (position > stop_position_ || !at_commit_end_) report_break();
             // Without this, the log of a copy that has diverged could stand behind this header.
             if (position == log_.head->newest.synced_position && frames_->cursor().tag != log_.head->newest.synced_tag)
-                throw error(errc::corrupt, disk_.name(), "the log is not the one that the header was written for");
+                throw error(errc::corrupt, disk_.name(), diverged_log);
             if (stop_is_end_) {
                 log_.end = frames_->cursor();
                 require_separate_extents(disk_.name(), log_);

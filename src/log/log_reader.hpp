@@ -30,6 +30,9 @@ struct recovered_log {
     std::uint64_t file_bytes = 0;
 };
 
+/// Opening and salvage say this where the tag at the synced position is not the header's.
+inline constexpr const char* diverged_log = "the log is not the one that the header was written for";
+
 /// Throws `errc::io`, for an unsynced frame that could be read once but not a second time.
 [[noreturn]] void report_change(const disk_file& disk);
 

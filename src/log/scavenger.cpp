@@ -73,7 +73,7 @@ public:
                     : finds_.on_loss(formatted("the frame at offset {} is not the one that was sealed", found.offset));
                 if (!guessed_ && frames->cursor().position == fields_.synced_position &&
                     frames->cursor().tag != fields_.synced_tag) {
-                    finds_.on_loss("the log is not the one that the header was written for");
+                    finds_.on_loss(diverged_log);
                 }
             }
             const log_cursor lost = frames->cursor();

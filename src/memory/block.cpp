@@ -27,9 +27,7 @@ void* resize_large(void* memory, std::size_t bytes) {
 
 std::size_t checked_block_bytes(const layout& memory, std::size_t capacity) {
     const std::uint64_t bytes = block_bytes(memory, capacity);
-    if (capacity > max_allocation_bytes || bytes > std::uint64_t{PTRDIFF_MAX}) {
-        throw std::length_error("tenure: more elements than one container can hold");
-    }
+    if (capacity > max_allocation_bytes || bytes > std::uint64_t{PTRDIFF_MAX}) throw_too_many_elements();
     return static_cast<std::size_t>(bytes);
 }
 
@@ -42,6 +40,8 @@ block* make_header(void* room, const layout& memory, std::size_t capacity) noexc
 }
 
 }  // namespace
+
+void throw_too_many_elements() { throw std::length_error("tenure: more elements than one container can hold"); }
 
 void* allocate(std::size_t bytes, std::size_t alignment) {
     if (is_large(bytes, alignment)) [[unlikely]] {

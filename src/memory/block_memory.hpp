@@ -52,6 +52,8 @@ void* allocate(std::size_t bytes, std::size_t alignment);
 constexpr std::uint64_t block_bytes(const layout& memory, std::size_t capacity) noexcept {
     return memory.header_bytes + std::uint64_t{capacity} * memory.element.size_bytes + 1;
 }
+/// Throws `std::length_error`.
+[[noreturn]] void throw_too_many_elements();
 /// From this size on, memory comes from `malloc`, since `realloc` can then resize it without a copy.
 inline constexpr std::size_t large_block_bytes = std::size_t{1} << 20;
 /// Gives a block of plain bytes room for exactly `capacity`, and keeps those that fit.

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cassert>
 #include <cstring>
-#include <stdexcept>
 
 #include "memory/block_memory.hpp"
 
@@ -59,9 +58,7 @@ std::size_t front_for(const layout& memory, std::size_t spare, std::size_t index
 void move_to_larger_block(block*& elements, const layout& memory, std::size_t index, std::size_t count,
                           std::size_t opened) {
     const std::size_t present = elements == nullptr ? 0 : elements->count;
-    if (count > max_allocation_bytes - present) {
-        throw std::length_error("tenure: more elements than one container can hold");
-    }
+    if (count > max_allocation_bytes - present) throw_too_many_elements();
     const std::size_t needed = present + count;
     const auto doubled = static_cast<std::size_t>(std::min<std::uint64_t>(2ULL * present, max_allocation_bytes));
     // Never less than before: a rollback or an undo counts on the room that the block once had.
