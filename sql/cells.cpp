@@ -20,11 +20,16 @@ bool shows_scalar(const schema& types, const descriptor& nullable) {
                : target.kind == kind::enumeration || target.kind == kind::duration || target.kind == kind::time_point;
 }
 
+/// Past 64 signed bits, it is text.
+cell whole_cell(const integer& number) {
+    return number.fits_int64() ? cell(number.to_int64()) : cell(to_string(number));
+}
+
 /// Of a scalar that JSON shows as a string or a whole number.
 cell by_json(const view& stored) {
     const value shown = json::parse(json::dump(stored));
     if (shown.is_string()) return std::string(shown.as_string());
-    return shown.as_integer().fits_int64() ? cell(shown.as_integer().to_int64()) : cell(to_string(shown.as_integer()));
+    return whole_cell(shown.as_integer());
 }
 
 // SQLite would take a NaN for NULL. A float goes by its digits, so that 0.1 equals the 0.1 of a query.
@@ -53,10 +58,7 @@ cell cell_of(const view& stored) {
         case kind::string: return stored.as_string();
         case kind::signed_integer: return stored.as_int64();
         case kind::unsigned_integer:
-        case kind::integer: {
-            const integer number = stored.as_integer();
-            return number.fits_int64() ? cell(number.to_int64()) : cell(to_string(number));
-        }
+        case kind::integer: return whole_cell(stored.as_integer());
         case kind::floating: return floating_cell(stored);
         case kind::enumeration: return by_json(stored);
         case kind::duration:

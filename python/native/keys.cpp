@@ -13,22 +13,15 @@ struct held_key {
     void break_cycles() noexcept {}
 };
 
-/// Without a copy, which nothing would wipe.
-std::string_view view_of_secret(PyObject* bytes) {
-    char* first = nullptr;
-    Py_ssize_t size = 0;
-    py(PyBytes_AsStringAndSize, bytes, &first, &size);
-    return {first, static_cast<std::size_t>(size)};
-}
-
+// These two read the secret in place, since nothing would wipe a copy.
 ref key_from_bytes(PyObject* /*module*/, PyObject* bytes) {
-    const std::string_view secret = view_of_secret(bytes);
+    const std::string_view secret = bytes_in(bytes);
     return boxed<held_key>::make(boxed<held_key>::type, key::from_bytes(std::as_bytes(std::span(secret))));
 }
 
 ref key_from_passphrase(PyObject* /*module*/, PyObject* bytes, PyObject* effort) {
     const auto wanted = static_cast<key::effort>(py(PyLong_AsLong, effort));
-    return boxed<held_key>::make(boxed<held_key>::type, key::from_passphrase(view_of_secret(bytes), wanted));
+    return boxed<held_key>::make(boxed<held_key>::type, key::from_passphrase(bytes_in(bytes), wanted));
 }
 
 ref rekey_file(PyObject* /*module*/, PyObject* source, PyObject* old_key, PyObject* target, PyObject* new_key) {

@@ -6,6 +6,8 @@
 namespace tenure::python {
 namespace {
 
+constexpr const char* past_the_end = "list assignment index out of range";
+
 /// Counts a negative one from the end.
 std::size_t checked_index(Py_ssize_t index, std::size_t size, const char* message) {
     const auto position = static_cast<std::size_t>(index) + (index < 0 ? size : 0);
@@ -30,7 +32,6 @@ ref get_part(PyObject* object, Py_ssize_t index) {
 }
 
 void set_part(PyObject* object, Py_ssize_t index, PyObject* item) {
-    constexpr const char* past_the_end = "list assignment index out of range";
     edit change(object);
     const binding& type = change.target().bound();
     const bool is_field = type.form == form::record;
@@ -127,7 +128,7 @@ int set_item(PyObject* self, PyObject* key, PyObject* item) {
     } else {
         const Py_ssize_t index = index_from(key);
         const access held(boxed<proxy>::in(self).file());
-        const std::size_t at = checked_index(index, length_of(self), "list assignment index out of range");
+        const std::size_t at = checked_index(index, length_of(self), past_the_end);
         splice_items(self, at, at + 1, tuple_of({}));
     }
     return 0;

@@ -60,6 +60,8 @@ constexpr form form_of(kind of) noexcept {
     return form::scalar;
 }
 
+constexpr bool is_map(kind of) noexcept { return form_of(of) == form::map; }
+
 /// Whether its target may have an `$id`, and is called `$value`.
 constexpr bool has_identity(kind of) noexcept { return of == kind::shared || of == kind::weak; }
 

@@ -63,8 +63,6 @@ void count_ticks(value& expected, const value& found, const value& timed) {
     }
 }
 
-bool is_map(kind of) { return form_of(of) == form::map; }
-
 [[noreturn]] void refuse(const pointer& path, std::string_view cause) {
     throw error(errc::schema_mismatch, "", fmt::format("at {}: {}", place_name(path.text), cause));
 }

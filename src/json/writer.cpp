@@ -58,11 +58,7 @@ void writer::close(char bracket) {
 
 void writer::key(std::string_view name) {
     start_value();
-    paint(key_colour);
-    buffer_ += '"';
-    escape(name);
-    buffer_ += '"';
-    paint(no_colour);
+    quote(name, key_colour);
     buffer_ += ':';
     if (settings_.indent != 0) buffer_ += ' ';
     last_ = last::key;
@@ -70,11 +66,7 @@ void writer::key(std::string_view name) {
 
 void writer::text(std::string_view bytes) {
     start_value();
-    paint(text_colour);
-    buffer_ += '"';
-    escape(bytes);
-    buffer_ += '"';
-    paint(no_colour);
+    quote(bytes, text_colour);
 }
 
 void writer::number(std::int64_t whole) { word(digits(whole).text()); }
@@ -145,6 +137,14 @@ void writer::spelled_number(std::string_view spelling, position where) {
     word("\"");
     escape_unit(static_cast<unsigned char>(spelling.front()));
     buffer_.append(spelling.substr(1)) += '"';
+}
+
+void writer::quote(std::string_view bytes, std::string_view colour) {
+    paint(colour);
+    buffer_ += '"';
+    escape(bytes);
+    buffer_ += '"';
+    paint(no_colour);
 }
 
 void writer::paint(std::string_view colour) {

@@ -42,6 +42,7 @@ private:
     void word(std::string_view token);
     void floating_word(std::string_view token);
     void spelled_number(std::string_view spelling, position where);
+    void quote(std::string_view bytes, std::string_view colour);
     void paint(std::string_view colour);
     void escape(std::string_view bytes);
     void escape_unit(unsigned unit);
