@@ -1,6 +1,6 @@
 # Compiled once, as an extension, which reaches SQLite only through the table of functions that it is given. The command
 # links the same objects.
-add_library(tenure_sql_tables OBJECT cells.cpp extension.cpp files.cpp row_walk.cpp tables.cpp)
+add_library(tenure_sql_tables OBJECT cells.cpp extension.cpp files.cpp row_walk.cpp table_places.cpp tables.cpp)
 set_target_properties(tenure_sql_tables PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(tenure_sql_tables PUBLIC ${PROJECT_SOURCE_DIR}/sql/public PRIVATE .)

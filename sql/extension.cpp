@@ -4,6 +4,7 @@
 #include <tenure_sql.hpp>
 
 #include "cells.hpp"
+#include "table_places.hpp"
 #include "tables.hpp"
 
 SQLITE_EXTENSION_INIT1

@@ -10,6 +10,7 @@
 #include <tenure_sql.hpp>
 
 #include "row_walk.hpp"
+#include "table_places.hpp"
 
 namespace tenure::sql {
 namespace {
