@@ -1,6 +1,5 @@
 #include <stdexcept>
 #include <tenure/json.hpp>
-#include <tenure/path_steps.hpp>
 
 #include "boundary.hpp"
 

@@ -8,7 +8,6 @@
 
 #include "json/mapping.hpp"
 #include "json/messages.hpp"
-#include "json/numbers.hpp"
 #include "json/source_text.hpp"
 
 namespace tenure::detail::json {

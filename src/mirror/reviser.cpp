@@ -1,7 +1,6 @@
 #include "mirror/reviser.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "heap/slot_parts.hpp"
 #include "mirror/entry_alignment.hpp"

@@ -1,6 +1,5 @@
 #include <functional>
 #include <ostream>
-#include <stdexcept>
 #include <tenure/string.hpp>
 
 namespace tenure {

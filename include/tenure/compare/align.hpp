@@ -111,7 +111,6 @@ public:
 
     /// How many were equal. All other indexes count from there.
     [[nodiscard]] std::size_t skipped() const noexcept { return skipped_; }
-    [[nodiscard]] std::size_t native_count() const noexcept { return count_; }
     [[nodiscard]] std::span<const Element> twins() const noexcept { return twins_; }
     [[nodiscard]] bool is_empty() const noexcept { return count_ == 0 && twins_.empty(); }
     /// Whether there is nothing to align, but one element to compare with another.
