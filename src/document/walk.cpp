@@ -28,7 +28,7 @@ Identity* find_in(identity_list<Identity>& list, const void* address) {
 }
 
 /// Null also for one whose object has ended, or that has no link and was not seen by the walk of this number.
-shared_identity* find_current(identity_list<shared_identity>& list, const void* address, std::uint64_t walk_number) {
+shared_identity* find_current(identity_list<shared_identity>& list, const void* address, std::uint32_t walk_number) {
     shared_identity* found = find_in(list, address);
     if (found == nullptr || found->object.expired()) return nullptr;
     return found->links != 0 || found->seen == walk_number ? found : nullptr;

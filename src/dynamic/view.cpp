@@ -1,6 +1,7 @@
 #include <cmath>
 #include <stdexcept>
 #include <tenure/core/error.hpp>
+#include <tenure/detail/native.hpp>
 #include <tenure/path_steps.hpp>
 #include <tenure/value.hpp>
 #include <unordered_set>

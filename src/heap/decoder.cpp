@@ -3,6 +3,7 @@
 #include <tenure/core/error.hpp>
 
 #include "core/formatted.hpp"
+#include "heap/ownership.hpp"
 #include "memory/block_memory.hpp"
 #include "packed/disk_table.hpp"
 #include "survey/survey.hpp"

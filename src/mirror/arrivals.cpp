@@ -3,6 +3,7 @@
 #include <cstring>
 #include <tenure/core/error.hpp>
 
+#include "heap/ownership.hpp"
 #include "schema/slots.hpp"
 
 namespace tenure::detail {

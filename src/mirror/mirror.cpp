@@ -4,6 +4,7 @@
 #include <tenure/core/error.hpp>
 #include <tenure/string.hpp>
 
+#include "heap/ownership.hpp"
 #include "survey/survey.hpp"
 
 namespace tenure::detail {

@@ -94,7 +94,7 @@ private:
         std::optional<chunk_ref> before, after;
     };
 
-    /// `holds(state)` is true of all states after one of which it is. It looks first among the chunks before `end`.
+    /// Once `holds(state)` is true, it must be for all later states. The first one tried is the last before `end`.
     template <class Test>
     [[nodiscard]] turning_point bisect(const generation_listing& in, std::size_t end, Test holds);
     template <class Decode>
