@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <tenure/core/error.hpp>
 
+#include "core/text_bytes.hpp"
 #include "log/checksum.hpp"
 
 namespace tenure::replication {
@@ -44,6 +46,10 @@ pack_listing list_packs(store& listed) {
         if (const std::optional<dated_id> id = parse_pack_name(object.name)) packs[*id] = object.size_bytes;
     });
     return packs;
+}
+
+void refuse_empty_store(const store& listed) {
+    throw error(errc::not_found, listed.name(), "there is no such store, or it has no state yet");
 }
 
 // It asks twice, since the damage may have been done on the way.
@@ -99,7 +105,7 @@ void catalog::for_each_segment(
         body = envelope::body(name, object);
         return decode_places(envelope::head(name, object));
     });
-    for (auto rest = std::as_bytes(std::span(body)); const detail::segment_place& place : places) {
+    for (auto rest = detail::bytes_in(body); const detail::segment_place& place : places) {
         if (place.size_bytes > rest.size() || detail::xxh3(rest.first(place.size_bytes)) != place.checksum)
             throw store_damage(name + " is damaged", pack.time);
         visit(place, rest.first(place.size_bytes));
@@ -132,19 +138,27 @@ void catalog::require_predecessor(chunk_ref chunk) {
     throw store_damage(chunk_name(chunk.generation->id, missing) + " is missing", chunk);
 }
 
-std::optional<chunk_ref> catalog::find(const generation_listing& in, time_point at) {
-    if (at < in.id.time) return std::nullopt;
-    std::optional<chunk_ref> found;
-    // The last first, which is mostly the one.
-    for (std::size_t low = 0, high = in.chunks.size(), end = high; low < high; end = (low + high) / 2 + 1) {
+template <class Test>
+catalog::turning_point catalog::bisect(const generation_listing& in, std::size_t end, Test holds) {
+    turning_point found;
+    for (std::size_t low = 0, high = in.chunks.size(); low < high; end = (low + high) / 2 + 1) {
         const std::optional<chunk_ref> probe = last_state_before({&in, end}, low);
-        if (probe && state(*probe).time > at) {
+        if (probe && holds(*probe)) {
+            found.after = probe;
             high = probe->index;
         } else {
-            found = probe ? probe : found;
+            if (probe) found.before = probe;
             low = end;
         }
     }
+    return found;
+}
+
+std::optional<chunk_ref> catalog::find(const generation_listing& in, time_point at) {
+    if (at < in.id.time) return std::nullopt;
+    const auto is_later = [&](chunk_ref one) { return state(one).time > at; };
+    // The last first, which is mostly the one.
+    const std::optional<chunk_ref> found = bisect(in, in.chunks.size(), is_later).before;
     // No two states of a generation have the same time.
     if (found && state(*found).time == at) return found;
     for (chunk_ref next{&in, found ? found->index + 1 : 0}; next.index < in.chunks.size(); ++next.index) {
@@ -180,9 +194,8 @@ std::optional<chunk_ref> catalog::find_in_newest() {
 }
 
 bool catalog::has_later_than(const dated_id& generation) {
-    return std::any_of(generations_.rbegin(), generations_.rend(), [&](const generation_listing& one) {
-        return one.id > generation && last_state_before({&one, one.chunks.size()});
-    });
+    return std::any_of(generations_.rbegin(), generations_.rend(),
+                       [&](const generation_listing& one) { return one.id > generation && last_state(one); });
 }
 
 std::optional<chunk_ref> catalog::oldest_state(const generation_listing& in, const pack_listing& packs) {
@@ -194,17 +207,7 @@ std::optional<chunk_ref> catalog::oldest_state(const generation_listing& in, con
             return true;
         }
     };
-    std::optional<chunk_ref> found;
-    for (std::size_t low = 0, high = in.chunks.size(), end = 1; low < high; end = (low + high) / 2 + 1) {
-        const std::optional<chunk_ref> probe = last_state_before({&in, end}, low);
-        if (probe && is_kept(*probe)) {
-            found = probe;
-            high = probe->index;
-        } else {
-            low = end;
-        }
-    }
-    return found;
+    return bisect(in, 1, is_kept).after;
 }
 
 chunk_ref catalog::first_needed(chunk_ref state) {

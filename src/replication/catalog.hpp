@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <stdexcept>
 
 #include "replication/objects.hpp"
 
@@ -75,6 +76,10 @@ public:
     [[nodiscard]] bool has_later_than(const dated_id& generation);
     /// The last state whose head can be read, before `end` and not before the chunk `first`.
     [[nodiscard]] std::optional<chunk_ref> last_state_before(chunk_ref end, std::size_t first = 0);
+    /// The same among all chunks of a generation.
+    [[nodiscard]] std::optional<chunk_ref> last_state(const generation_listing& in) {
+        return last_state_before({&in, in.chunks.size()});
+    }
     /// The first state that needs no chunk but those that are listed, and no pack but these.
     [[nodiscard]] std::optional<chunk_ref> oldest_state(const generation_listing& in, const pack_listing& packs);
 
@@ -84,6 +89,14 @@ public:
     [[nodiscard]] std::vector<dated_id> packs_needed(chunk_ref state);
 
 private:
+    /// The readable states on either side of the point in a generation from which a test holds.
+    struct turning_point {
+        std::optional<chunk_ref> before, after;
+    };
+
+    /// Once `holds(state)` is true, it must be for all later states. The first one tried is the last before `end`.
+    template <class Test>
+    [[nodiscard]] turning_point bisect(const generation_listing& in, std::size_t end, Test holds);
     template <class Decode>
     auto read(const std::string& name, bool wants_body, const auto& concerned, Decode decode);
     [[nodiscard]] std::optional<state_head> readable_state(chunk_ref chunk);
@@ -99,5 +112,8 @@ private:
 [[nodiscard]] std::unique_ptr<catalog> list_from(store& listed, const std::optional<dated_id>& generation);
 
 [[nodiscard]] pack_listing list_packs(store& listed);
+
+/// Throws `errc::not_found`.
+[[noreturn]] void refuse_empty_store(const store& listed);
 
 }  // namespace tenure::replication
