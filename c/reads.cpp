@@ -30,8 +30,19 @@ tenure_type type_of(const view& plain) {
         case kind::map:
         case kind::sorted_map:
         case kind::disk_map: return TENURE_OBJECT;
-        default: return TENURE_NULL;
+        // `plain_in` has looked through all of these but the empty ones.
+        case kind::unit:
+        case kind::enumeration:
+        case kind::duration:
+        case kind::time_point:
+        case kind::optional:
+        case kind::value:
+        case kind::box:
+        case kind::shared:
+        case kind::weak:
+        case kind::on_disk: break;
     }
+    return TENURE_NULL;
 }
 
 std::size_t size_of(const view& plain) {

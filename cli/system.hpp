@@ -23,6 +23,9 @@ bool is_in_foreground();
 /// None unless it is a regular file.
 std::optional<std::uint64_t> file_bytes(std::FILE* stream);
 
+/// Only its owner may enter it.
+std::string make_temporary_folder();
+
 /// Whether there is a terminal on which a person would see a question.
 bool can_ask();
 /// Reads a line from the terminal into `room` without an echo, and returns its length without the line break.

@@ -86,6 +86,6 @@ endfunction()
 # The same for a dependency that is also linked. Once installed, a static library asks for it by its name.
 function(tenure_use_library target name header library debian_package)
   tenure_use_headers(${target} ${name} ${header} ${debian_package})
-  find_library(TENURE_${name}_LIBRARY ${library} REQUIRED)
+  find_library(TENURE_${name}_LIBRARY NAMES ${library} lib${library} lib${library}_imp REQUIRED)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${TENURE_${name}_LIBRARY}> $<INSTALL_INTERFACE:${library}>)
 endfunction()

@@ -21,6 +21,10 @@ if(NOT TENURE_OPTIMIZE_TESTS)
   add_compile_options(-O0)
 endif()
 
+if(WIN32 AND CMAKE_CROSSCOMPILING)
+  add_compile_definitions(TENURE_UNDER_WINE)
+endif()
+
 # What every test program is compiled with. Tests see the private headers in src/ and the helpers in support/.
 function(tenure_test_settings target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)

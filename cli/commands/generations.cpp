@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <iostream>
 #include <tenure/check.hpp>
 
 #include "keys.hpp"
 #include "progress.hpp"
 #include "stores.hpp"
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -14,14 +14,9 @@ namespace {
 
 namespace replication = tenure::replication;
 
-/// Only its owner may enter it.
 class temporary_folder {
 public:
-    temporary_folder()
-        : path_((std::getenv("TMPDIR") != nullptr ? std::getenv("TMPDIR") : "/tmp") + std::string("/tenure-XXXXXX")) {
-        if (mkdtemp(path_.data()) == nullptr)
-            throw std::system_error(errno, std::generic_category(), "cannot make a folder in TMPDIR, " + path_);
-    }
+    temporary_folder() : path_(make_temporary_folder()) {}
     temporary_folder(const temporary_folder&) = delete;
     temporary_folder& operator=(const temporary_folder&) = delete;
     ~temporary_folder() {

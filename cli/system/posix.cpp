@@ -5,6 +5,8 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
+#include <system_error>
 
 #include "input.hpp"
 #include "system.hpp"
@@ -45,6 +47,14 @@ std::optional<std::uint64_t> file_bytes(std::FILE* stream) {
     struct stat facts {};
     if (fstat(fileno(stream), &facts) != 0 || !S_ISREG(facts.st_mode)) return std::nullopt;
     return facts.st_size;
+}
+
+std::string make_temporary_folder() {
+    const char* const home = std::getenv("TMPDIR");
+    std::string path = (home != nullptr ? home : "/tmp") + std::string("/tenure-XXXXXX");
+    if (mkdtemp(path.data()) == nullptr)
+        throw std::system_error(errno, std::generic_category(), "cannot make a folder in TMPDIR, " + path);
+    return path;
 }
 
 bool can_ask() { return own_terminal() >= 0 && is_terminal(stderr); }

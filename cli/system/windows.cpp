@@ -9,6 +9,8 @@
 
 #include <array>
 #include <cstdlib>
+#include <filesystem>
+#include <random>
 #include <system_error>
 
 #include "system.hpp"
@@ -77,6 +79,14 @@ std::optional<std::uint64_t> file_bytes(std::FILE* stream) {
     if (GetFileType(handle_of(stream)) != FILE_TYPE_DISK || !GetFileSizeEx(handle_of(stream), &bytes))
         return std::nullopt;
     return bytes.QuadPart;
+}
+
+// Each user has a folder for these that is private already.
+std::string make_temporary_folder() {
+    for (std::random_device random;;) {
+        const auto path = std::filesystem::temp_directory_path() / ("tenure-" + std::to_string(random()));
+        if (create_directory(path)) return path.string();
+    }
 }
 
 bool can_ask() { return own_console.exists && is_terminal(stderr); }

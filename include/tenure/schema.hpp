@@ -96,7 +96,7 @@ public:
     [[nodiscard]] schema rooted_at(type_id type) const;
 
     /// Whether a file stores the two alike.
-    friend TENURE_API bool operator==(const schema& left, const schema& right);
+    bool operator==(const schema& other) const;
 
 private:
     friend class schema_builder;

@@ -48,15 +48,15 @@ file(RENAME ${PROJECT_BINARY_DIR}/sodium-headers/version.h ${PROJECT_BINARY_DIR}
 target_include_directories(sodium PRIVATE ${PROJECT_BINARY_DIR}/sodium-headers/sodium)
 target_compile_definitions(sodium PRIVATE CONFIGURED SODIUM_STATIC NATIVE_LITTLE_ENDIAN _GNU_SOURCE
                                           $<$<NOT:$<BOOL:${WIN32}>>:HAVE_PTHREAD HAVE_POSIX_MEMALIGN>)
+# Its header would otherwise expect a DLL.
+file(READ ${folder}/src/libsodium/include/sodium/export.h exports)
+file(WRITE ${PROJECT_BINARY_DIR}/sodium-headers/sodium/export.h "#define SODIUM_STATIC 1\n${exports}")
 install(DIRECTORY ${PROJECT_BINARY_DIR}/sodium-headers/sodium TYPE INCLUDE)
 
-if(APPLE)
-  # There curl needs this framework, which zig lacks, only to read the system's proxies.
-  set(SYSTEMCONFIGURATION_FRAMEWORK none CACHE STRING "")
-endif()
-# Without TLS. On Windows it is a DLL, as its header expects.
+# Without TLS, and without IPv6, for which it needs a framework of Apple's. On Windows it is a DLL, as its header expects.
 set(BUILD_SHARED_LIBS ${WIN32} CACHE BOOL "")
-foreach(setting BUILD_CURL_EXE BUILD_TESTING CURL_ENABLE_SSL CURL_USE_LIBPSL CURL_USE_LIBSSH2 USE_LIBIDN2 PICKY_COMPILER)
+foreach(setting BUILD_CURL_EXE BUILD_TESTING CURL_ENABLE_SSL CURL_USE_LIBPSL CURL_USE_LIBSSH2 USE_LIBIDN2
+                ENABLE_IPV6 PICKY_COMPILER)
   set(${setting} OFF CACHE BOOL "")
 endforeach()
 set(CURL_ZLIB OFF CACHE STRING "")

@@ -21,7 +21,12 @@ constexpr std::chrono::nanoseconds patience_with_others = 20ms;
 class locking_file::place_in_queue {
 public:
     explicit place_in_queue(locking_file& file) : file_(file) {
-        while (const auto other = file.lowest_shown(sign::waiter, {number_, last_place})) number_ = other->end;
+        // On Windows, one who stops while it looks at the queue seems to have every place.
+        for (int passed = 0; passed < most_waiters; ++passed) {
+            const auto other = file.lowest_shown(sign::waiter, {number_, last_place});
+            if (!other) break;
+            number_ = other->end;
+        }
         file.show(sign::waiter, number_, true);
     }
     place_in_queue(const place_in_queue&) = delete;
@@ -38,6 +43,7 @@ public:
 
 private:
     static constexpr std::uint64_t last_place = std::uint64_t{1} << 39;
+    static constexpr int most_waiters = 4096;
 
     locking_file& file_;
     std::uint64_t number_ = 0;

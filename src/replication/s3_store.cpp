@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <iomanip>
 #include <pugixml.hpp>
+#include <sstream>
 #include <stdexcept>
 #include <tenure/core/error.hpp>
 #include <thread>
@@ -72,8 +74,10 @@ std::string encoded_path(std::string_view key) {
 
 time_point time_in(const char* text) {
     std::tm parts{};
-    if (strptime(text, "%Y-%m-%dT%H:%M:%S", &parts) == nullptr) return {};
-    return time_point(std::chrono::seconds(timegm(&parts)));
+    if (!(std::istringstream(text) >> std::get_time(&parts, "%Y-%m-%dT%H:%M:%S"))) return {};
+    const auto month = std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1);
+    return std::chrono::sys_days(month / parts.tm_mday) +
+           std::chrono::seconds((parts.tm_hour * 60 + parts.tm_min) * 60 + parts.tm_sec);
 }
 
 /// The `<Error>` in a reply, if it has one.

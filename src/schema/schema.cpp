@@ -93,8 +93,8 @@ schema schema::rooted_at(type_id type) const {
     return builder.finish(type);
 }
 
-bool operator==(const schema& left, const schema& right) {
-    return detail::encode_schema(left) == detail::encode_schema(right);
+bool schema::operator==(const schema& other) const {
+    return detail::encode_schema(*this) == detail::encode_schema(other);
 }
 
 }  // namespace tenure

@@ -45,6 +45,7 @@ TEST_F(files, go_on_after_a_rename_and_a_change_of_the_working_directory) {
 }
 
 TEST_F(files, acknowledge_no_sync_once_deleted_but_can_still_be_backed_up) {
+    if (support::is_under_wine) GTEST_SKIP() << "Wine does not say that an open file was deleted";
     auto file = open(path), powered = open(folder / "p", {.durability = tenure::durability::power});
     file.edit().push_back("a");
     file.sync();
@@ -251,7 +252,8 @@ TEST_F(files, lose_no_commit_when_killed_at_200_random_moments) {
         child writer(count_until_killed, path, kills % 2);
         // One in ten is killed at about the time that it opens the file.
         const auto has_started = [&] { return kills % 10 == 9 ? *returned != 0 : *returned > 0; };
-        for (int waited = 0; waited < 600'000 && !has_started(); ++waited) std::this_thread::sleep_for(100us);
+        const auto deadline = std::chrono::steady_clock::now() + 60s;
+        while (!has_started() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(100us);
         ASSERT_TRUE(has_started());
         std::this_thread::sleep_for(random() % 5000 * 1us);
         if (kills % 4 == 0) static_cast<void>(tenure::open<counted>(path, {.read_only = true}));

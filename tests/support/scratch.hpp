@@ -11,6 +11,12 @@
 
 namespace support {
 
+#ifdef TENURE_UNDER_WINE
+inline constexpr bool is_under_wine = true;
+#else
+inline constexpr bool is_under_wine = false;
+#endif
+
 /// A new temporary folder, removed with its files.
 class scratch {
 public:

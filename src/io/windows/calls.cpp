@@ -16,10 +16,10 @@ std::error_code portable_error(DWORD number) {
         case ERROR_ALREADY_EXISTS: return make_error_code(std::errc::file_exists);
         case ERROR_ACCESS_DENIED: return make_error_code(std::errc::permission_denied);
         case ERROR_WRITE_PROTECT: return make_error_code(std::errc::read_only_file_system);
-        case ERROR_DIRECTORY_NOT_SUPPORTED: return make_error_code(std::errc::is_a_directory);
+        case error_is_folder: return make_error_code(std::errc::is_a_directory);
         case ERROR_DISK_FULL:
         case ERROR_HANDLE_DISK_FULL:
-        case ERROR_DISK_QUOTA_EXCEEDED: return make_error_code(std::errc::no_space_on_device);
+        case error_over_quota: return make_error_code(std::errc::no_space_on_device);
         case ERROR_FILE_TOO_LARGE: return make_error_code(std::errc::file_too_large);
         default: return {static_cast<int>(number), std::system_category()};
     }

@@ -18,6 +18,9 @@
 /// What all calls of Windows need. A `DWORD` result is 0 or the error's number.
 namespace tenure::detail {
 
+/// MinGW's headers lack these: ERROR_DIRECTORY_NOT_SUPPORTED and ERROR_DISK_QUOTA_EXCEEDED.
+inline constexpr DWORD error_is_folder = 336, error_over_quota = 1295;
+
 struct handle_closer {
     void operator()(HANDLE handle) const noexcept { CloseHandle(handle); }
 };

@@ -103,7 +103,7 @@ void windows_file::open_handle(const std::wstring& path, bool is_writable, DWORD
     if (!file_) {
         const DWORD failure = GetLastError(), attributes = GetFileAttributesW(path.c_str());
         const bool is_folder = attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
-        fail(disposition == CREATE_NEW ? "create" : "open", is_folder ? ERROR_DIRECTORY_NOT_SUPPORTED : failure);
+        fail(disposition == CREATE_NEW ? "create" : "open", is_folder ? error_is_folder : failure);
     }
     if (GetFileType(file_.get()) != FILE_TYPE_DISK) throw error(errc::not_a_tenure_file, name(), "not a regular file");
     // An empty file that was there is as good as new.
