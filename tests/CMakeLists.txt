@@ -9,7 +9,7 @@ if(CMAKE_CROSSCOMPILING)
   # Where scripts/systems has built the other libraries, this machine's headers are out of sight.
   if(CMAKE_FIND_ROOT_PATH)
     target_include_directories(gtest SYSTEM PUBLIC /usr/src/googletest/googletest/include)
-    find_package(rapidcheck REQUIRED)
+    find_package(rapidcheck QUIET)
   endif()
 else()
   find_package(GTest REQUIRED)

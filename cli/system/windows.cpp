@@ -35,8 +35,9 @@ struct console {
 
     void restore() const {
         if (is_asking) SetConsoleMode(keyboard, keyboard_mode);
-        SetConsoleMode(screen, screen_mode);
-        SetConsoleOutputCP(code_page);
+        // In a pipeline, the settings that one command found may be another's, which puts the first ones back.
+        if ((screen_mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) == 0) SetConsoleMode(screen, screen_mode);
+        if (code_page != CP_UTF8) SetConsoleOutputCP(code_page);
     }
 };
 
@@ -105,6 +106,11 @@ std::size_t ask_secret(const std::string& prompt, std::span<unsigned char> room)
     SetConsoleMode(own_console.keyboard, own_console.keyboard_mode);
     std::fputs("\n", stderr);
     if (!has_read) throw std::system_error(static_cast<int>(failure), std::system_category(), "cannot read");
+    // After Ctrl-C the call succeeds with nothing.
+    if (count == 0 || typed[count - 1] != L'\n') {
+        SecureZeroMemory(typed.data(), sizeof typed);
+        throw std::runtime_error(count == 0 ? "interrupted" : "the line is longer than 1,022 characters");
+    }
     while (count != 0 && (typed[count - 1] == L'\n' || typed[count - 1] == L'\r')) --count;
     const int size =
         WideCharToMultiByte(CP_UTF8, 0, typed.data(), static_cast<int>(count), reinterpret_cast<char*>(room.data()),

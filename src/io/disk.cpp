@@ -75,6 +75,7 @@ std::uint64_t system_file_system::random() {
 
 // The system would cut the path at a NUL, and so take it for another file's.
 std::string system_file_system::checked_name(const std::filesystem::path& path) {
+    if (path.empty()) throw error(errc::io, "", "the path is empty", ENOENT);
     std::string name = path_text(path);
     if (const std::size_t end = name.find('\0'); end != std::string::npos) {
         throw error(errc::io, name.substr(0, end) + "\\0...", "a path cannot contain a NUL character");

@@ -75,7 +75,7 @@ bool message_has(const char* part) { return std::string(tenure_message()).find(p
 
 TEST(C, EditsSurviveReopeningAndTheInitialValueIsUsedOnce) {
     const support::scratch folder;
-    const std::string path = folder / "file";
+    const std::string path = (folder / "file").string();
     {
         const handle file = open(path.c_str(), R"({"list": [1]})");
         EXPECT_EQ(tenure_set_int64(file.get(), "/list/-", INT64_MIN), TENURE_OK);
@@ -85,11 +85,11 @@ TEST(C, EditsSurviveReopeningAndTheInitialValueIsUsedOnce) {
         EXPECT_EQ(tenure_set_bytes(file.get(), "/text", "a\0b", 3), TENURE_OK);
         EXPECT_EQ(tenure_remove(file.get(), "/list/0"), TENURE_OK);
         EXPECT_EQ(tenure_patch(file.get(), R"([{"op": "copy", "from": "/half", "path": "/list/0"}])"), TENURE_OK);
-        EXPECT_EQ(tenure_backup(file.get(), (folder / "copy").c_str()), TENURE_OK);
+        EXPECT_EQ(tenure_backup(file.get(), (folder / "copy").string().c_str()), TENURE_OK);
         EXPECT_EQ(tenure_compact(file.get()), TENURE_OK);
         EXPECT_EQ(tenure_sync(file.get()), TENURE_OK);
     }
-    for (const std::string& one : {path, std::string(folder / "copy")}) {
+    for (const std::string& one : {path, (folder / "copy").string()}) {
         EXPECT_EQ(
             json_at(open(one.c_str(), "[]"), ""),
             R"({"list":[0.5,-9223372036854775808],"big":18446744073709551615,"half":0.5,"a/b":true,"text":"a\u0000b"})");
@@ -191,7 +191,7 @@ TEST(C, TransactionsNestAndAreOneStep) {
 
 TEST(C, ClosingRollsBackAndTransactionsOfTwoFilesEndInEitherOrder) {
     const support::scratch folder;
-    const std::string path = folder / "file";
+    const std::string path = (folder / "file").string();
     handle first = open(path.c_str(), "1");
     const handle second = open(nullptr, "1");
     for (const auto* file : {first.get(), second.get()}) {
@@ -206,7 +206,7 @@ TEST(C, ClosingRollsBackAndTransactionsOfTwoFilesEndInEitherOrder) {
 
 TEST(C, ThreadsAndWritersThatTakeTurnsLoseNoUpdate) {
     const support::scratch folder;
-    const std::string path = folder / "file";
+    const std::string path = (folder / "file").string();
     const handle files[] = {open(path.c_str(), "0", nullptr, TENURE_OPEN_TAKE_TURNS),
                             open(path.c_str(), "0", nullptr, TENURE_OPEN_TAKE_TURNS)};
     std::vector<std::jthread> threads;
@@ -228,7 +228,7 @@ TEST(C, ThreadsAndWritersThatTakeTurnsLoseNoUpdate) {
 
 TEST(C, AFollowersCallbackMayReadButNotEditOrClose) {
     const support::scratch folder;
-    const std::string path = folder / "file";
+    const std::string path = (folder / "file").string();
     const handle writer = open(path.c_str(), R"({"a": 1, "b": [2]})");
     struct seen {
         handle follower;
@@ -280,7 +280,7 @@ TEST(C, AnIteratorSurvivesEditsAndTheFile) {
 
 TEST(C, OpeningNamesWhatIsWrong) {
     const support::scratch folder;
-    const std::string path = folder / "file";
+    const std::string path = (folder / "file").string();
     tenure_file* file = nullptr;
     tenure_options options = TENURE_OPTIONS_INIT;
     options.initial_json = "{]";
@@ -301,17 +301,17 @@ TEST(C, OpeningNamesWhatIsWrong) {
     EXPECT_EQ(tenure_open(path.c_str(), nullptr, &file), TENURE_LOCKED);
     EXPECT_EQ(file, nullptr);
     support::write_file(folder / "text", std::string(10'000, 'x'));
-    EXPECT_EQ(tenure_open((folder / "text").c_str(), nullptr, &file), TENURE_NOT_A_TENURE_FILE);
+    EXPECT_EQ(tenure_open((folder / "text").string().c_str(), nullptr, &file), TENURE_NOT_A_TENURE_FILE);
 
     std::string bytes = support::read_file(GOLDEN "/1.0-closed.tenure");
     bytes[bytes.size() / 2] ^= 1;
     support::write_file(folder / "damaged", bytes);
-    EXPECT_EQ(tenure_check((folder / "damaged").c_str()), TENURE_CORRUPT);
+    EXPECT_EQ(tenure_check((folder / "damaged").string().c_str()), TENURE_CORRUPT);
 }
 
 TEST(c, encrypted_files_take_their_own_key_alone) {
     const support::scratch folder;
-    const std::string path = folder / "f", bytes(32, 'k');
+    const std::string path = (folder / "f").string(), bytes(32, 'k');
     tenure_key *key = nullptr, *other = nullptr;
     EXPECT_EQ(tenure_key_from_bytes(bytes.data(), 31, &key), TENURE_MISUSE);
     EXPECT_EQ(tenure_key_from_passphrase("", &key), TENURE_MISUSE);

@@ -72,15 +72,15 @@ protected:
                                                                {"stat", "board"},
                                                                {"du", "board"},
                                                                {"gc", "board", "--dry-run"},
-                                                               {"backup", "board", elsewhere / "copy"},
-                                                               {"salvage", "board", elsewhere / "saved"}};
+                                                               {"backup", "board", (elsewhere / "copy").string()},
+                                                               {"salvage", "board", (elsewhere / "saved").string()}};
         for (const auto& call : readers) {
             const outcome result = run(call, around);
             EXPECT_EQ(result.status, 0) << call[0] << ": " << result.err;
         }
         EXPECT_LE(run({"check", "board"}, around).status, 1);
-        EXPECT_EQ(ok({"dump", elsewhere / "copy"}), ok({"dump", "board"}));
-        EXPECT_EQ(ok({"dump", elsewhere / "saved"}), ok({"dump", "board"}));
+        EXPECT_EQ(ok({"dump", (elsewhere / "copy").string()}), ok({"dump", "board"}));
+        EXPECT_EQ(ok({"dump", (elsewhere / "saved").string()}), ok({"dump", "board"}));
         EXPECT_TRUE(read("board") == before);
     }
 };

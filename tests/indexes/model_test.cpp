@@ -133,7 +133,7 @@ struct edit {
 /// Runs `action`, at times with failing allocations. Returns whether it succeeded.
 template <class Action>
 bool attempt(dice& random, bool breaks_constraint, Action action) {
-    simulator::memory::failing = {.after = random.below(3) == 0 ? long{random.below(60)} : -1,
+    simulator::memory::failing = {.after = random.below(3) == 0 ? static_cast<long>(random.below(60)) : -1,
                                   .for_good = random.below(2) == 0};
     try {
         const simulator::memory::exposure exposed(true);

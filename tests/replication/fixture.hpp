@@ -20,7 +20,7 @@ namespace replication = tenure::replication;
 /// A folder, with a test's own code around each request.
 class watched_store final : public replication::store {
 public:
-    explicit watched_store(const fs::path& folder) : real_(replication::open_store(folder)) {}
+    explicit watched_store(const fs::path& folder) : real_(replication::open_store(folder.string())) {}
 
     /// They may block or throw.
     std::function<void()> before = [] {}, after_create = [] {};
@@ -78,7 +78,8 @@ protected:
     [[nodiscard]] std::map<std::string, std::string> objects(const std::string& within = "") const {
         std::map<std::string, std::string> all;
         for (const auto& entry : fs::recursive_directory_iterator(home / within)) {
-            if (entry.is_regular_file()) all[entry.path().lexically_relative(home)] = support::read_file(entry.path());
+            if (entry.is_regular_file())
+                all[entry.path().lexically_relative(home).generic_string()] = support::read_file(entry.path());
         }
         return all;
     }

@@ -395,25 +395,25 @@ void disk::set_contents(const std::string& name, std::string bytes) {
 
 std::optional<file_identity> disk::find(const std::filesystem::path& path) {
     const memory::exposure own(false);
-    return exists(path) ? std::optional(file_identity{1, names_.at(path)->number}) : std::nullopt;
+    return exists(path.string()) ? std::optional(file_identity{1, names_.at(path.string())->number}) : std::nullopt;
 }
 
 std::unique_ptr<disk_file> disk::open_unlocked(const std::filesystem::path& path, open_mode mode,
                                                std::filesystem::perms /*permissions*/) {
     const memory::exposure own(false);
-    if (!exists(path)) {
+    if (!exists(path.string())) {
         if (mode != open_mode::write_or_create) throw tenure::error(errc::io, path.string(), "no such file");
-        names_[path] = make_inode();
+        names_[path.string()] = make_inode();
     }
-    return std::make_unique<file>(*this, path, names_.at(path), mode != open_mode::read);
+    return std::make_unique<file>(*this, path.string(), names_.at(path.string()), mode != open_mode::read);
 }
 
 std::unique_ptr<disk_file> disk::stage(const std::filesystem::path& target, const file_identity& original,
                                        std::filesystem::perms /*permissions*/) {
     const memory::exposure own(false);
-    auto staged = std::make_unique<file>(*this, target, make_inode(), true);
+    auto staged = std::make_unique<file>(*this, target.string(), make_inode(), true);
     staged->lock({});
-    if (exists(target)) {
+    if (exists(target.string())) {
         staged->replaced = open(target, open_mode::write);
         if (staged->replaced->identity().inode == original.inode)
             throw tenure::error(errc::locked, target.string(), "itself");

@@ -62,6 +62,12 @@ TEST_F(files, that_are_missing_or_empty_start_afresh) {
     EXPECT_EQ(refusal(path, {.create = false}), errc::io);
     EXPECT_EQ(refusal(path, {.read_only = true}), errc::io);
     EXPECT_EQ(refusal(folder / "no such folder/f"), errc::io);
+    try {
+        tenure::open_in_memory<texts>().backup("");
+        ADD_FAILURE();
+    } catch (const tenure::error& error) {
+        EXPECT_STREQ(error.what(), "the path is empty");
+    }
     EXPECT_EQ(entry_count(), 0);
     support::write_file(path, "");
     EXPECT_TRUE(read(path).empty());

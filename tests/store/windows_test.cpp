@@ -3,6 +3,7 @@
 #include <windows.h>
 
 #include <tenure/document.hpp>
+#include <thread>
 
 #include "io/disk.hpp"
 #include "store/files.hpp"
@@ -91,6 +92,33 @@ TEST_F(files, lock_the_bytes_that_the_format_names_and_none_that_holds_data) {
         EXPECT_TRUE(other.finds_lock(byte));
     EXPECT_FALSE(other.finds_lock(0, base));
     EXPECT_FALSE(other.finds_lock(base + 3, pins + 70 - (base + 3)));
+}
+
+TEST_F(files, show_the_writer_each_pin_and_mark_and_others_all_that_might_be) {
+    const auto first = system_files().open(path, open_mode::write_or_create);
+    const auto second = system_files().open_unlocked(path, open_mode::write, fs::perms::unknown);
+    const log_pin own(*first, 1000), other(*second, 5'000'000'000);
+    first->set_mark(7, true);
+    first->set_mark(123'456, true);
+    EXPECT_TRUE(first->marks_of_others().empty());
+    EXPECT_EQ(second->lowest_pin(), 0U);
+    EXPECT_TRUE(second->marks_of_others().at(0).first == 0 && second->marks_of_others().at(0).end > 123'456);
+    first->unlock();
+    second->lock({});
+    EXPECT_EQ(second->lowest_pin(), 1000U);
+    const auto marks = second->marks_of_others();
+    ASSERT_EQ(marks.size(), 2U);
+    EXPECT_TRUE(marks[0].first == 7 && marks[0].end == 8 && marks[1].first == 123'456 && marks[1].end == 123'457);
+}
+
+TEST_F(files, never_hide_a_pin_from_the_writer_while_lower_ones_come_and_go) {
+    const auto writer = system_files().open(path, open_mode::write_or_create);
+    const auto reader = system_files().open(path, open_mode::read);
+    const log_pin kept(*reader, 1'000'000);
+    const std::jthread mover([&](const std::stop_token& stop) {
+        while (!stop.stop_requested()) const log_pin lower(*reader, 0);
+    });
+    for (int asked = 0; asked < 500; ++asked) ASSERT_LE(writer->lowest_pin(), 1'000'000U);
 }
 
 TEST_F(files, that_were_cut_while_mapped_shrink_once_they_are_not) {

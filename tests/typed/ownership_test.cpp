@@ -184,7 +184,11 @@ TEST_F(Ownership, DebugHeapNamesTheTypeOfAUseAfterFree) {
         lists.edit().clear();
         lists.edit().push_back(dangling);
     };
+#ifdef _WIN32  // GoogleTest has only simple patterns there.
+    EXPECT_DEATH(copy_a_freed_vector(), "use after free of vector<vector<int32>>");
+#else
     EXPECT_DEATH(copy_a_freed_vector(), "use after free of vector<vector<int32>>|use-after-poison");
+#endif
     const auto free_twice = [] {
         auto lists = tenure::open_in_memory<std::array<tenure::vector<int>, 2>>({.debug_heap = true});
         lists.edit()[0].push_back(1);

@@ -12,3 +12,5 @@ tenure_test(fast_math_test fast_math_test.cpp)
 set_target_properties(fast_math_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_compile_options(fast_math_test PRIVATE -O1 -ffast-math)
 target_link_options(fast_math_test PRIVATE -ffast-math)
+
+tenure_test(portable_test portable_test.cpp)

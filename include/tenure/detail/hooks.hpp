@@ -99,6 +99,8 @@ consteval std::uint64_t identity_of() {
     return hash;
 }
 
+static_assert(identity_of<int>() != identity_of<unsigned>(), "this compiler does not name the arguments of a template");
+
 // A hook that would do nothing is never instantiated.
 template <class T>
 consteval slot_type make_slot_type() {

@@ -56,6 +56,8 @@ bool has_access_list(int file) noexcept {
     return list != nullptr;
 }
 
+bool gives_its_group(unsigned /*folder_mode*/) noexcept { return true; }
+
 // The address is the stack's highest.
 stack_range find_own_stack() noexcept {
     const std::size_t bytes = pthread_get_stacksize_np(pthread_self());

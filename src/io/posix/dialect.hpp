@@ -33,6 +33,8 @@ auto uninterrupted(Call call, Arguments... arguments) noexcept {
 /// For `open`, on a folder that may be searched but not read.
 [[nodiscard]] int search_only_flag() noexcept;
 [[nodiscard]] bool has_access_list(int file) noexcept;
+/// Whether a new file belongs to the group of its folder, which has this mode.
+[[nodiscard]] bool gives_its_group(unsigned folder_mode) noexcept;
 
 struct stack_range {
     void* lowest = nullptr;

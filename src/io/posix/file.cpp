@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -18,6 +19,9 @@ namespace tenure::detail {
 namespace {
 
 using std::filesystem::perms;
+
+/// macOS refuses a read or a write of 2 GiB.
+constexpr std::size_t most_at_once = std::size_t{1} << 30;
 
 mode_t mode_of(perms permissions) {
     return permissions == perms::unknown ? 0666 : static_cast<mode_t>(permissions & perms::all);
@@ -139,7 +143,7 @@ void posix_file::stage(const std::filesystem::path& target, const file_identity&
     } else {
         struct stat folder {};
         if (::fstat(folder_.number(), &folder) != 0) fail("examine its folder", errno);
-        const gid_t group = (folder.st_mode & S_ISGID) != 0 ? folder.st_gid : ::getegid();
+        const gid_t group = gives_its_group(folder.st_mode) ? folder.st_gid : ::getegid();
         create_staged(unique_number, most_for_copy(original, group) & asked);
         if (permissions != perms::unknown) set_permissions(most_for_copy(original, group) & asked);
     }
@@ -162,7 +166,8 @@ void posix_file::publish() {
 std::uint64_t posix_file::size() { return static_cast<std::uint64_t>(status().st_size); }
 
 std::size_t posix_file::read_some(std::uint64_t offset, std::span<std::byte> out) {
-    const auto count = uninterrupted(::pread, file_.number(), out.data(), out.size(), static_cast<off_t>(offset));
+    const auto count = uninterrupted(::pread, file_.number(), out.data(), std::min(out.size(), most_at_once),
+                                     static_cast<off_t>(offset));
     if (count < 0) fail("read", errno);
     return static_cast<std::size_t>(count);
 }
@@ -177,7 +182,8 @@ void posix_file::require_within_size_limit(std::string_view action, std::uint64_
 
 std::size_t posix_file::write_some(std::uint64_t offset, std::span<const std::byte> bytes) {
     require_within_size_limit("write", offset + bytes.size());
-    const auto count = uninterrupted(::pwrite, file_.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const auto count = uninterrupted(::pwrite, file_.number(), bytes.data(), std::min(bytes.size(), most_at_once),
+                                     static_cast<off_t>(offset));
     if (count <= 0) fail("write", count == 0 ? EIO : errno);
     return static_cast<std::size_t>(count);
 }

@@ -128,6 +128,8 @@ int search_only_flag() noexcept { return O_PATH; }
 
 bool has_access_list(int file) noexcept { return ::fgetxattr(file, "system.posix_acl_access", nullptr, 0) > 0; }
 
+bool gives_its_group(unsigned folder_mode) noexcept { return (folder_mode & S_ISGID) != 0; }
+
 stack_range find_own_stack() noexcept {
     stack_range found;
     pthread_attr_t attributes;

@@ -119,6 +119,7 @@ void windows_file::open(const std::filesystem::path& path, open_mode mode, perms
 
 void windows_file::stage(const std::filesystem::path& target, const file_identity& original, perms permissions,
                          std::uint64_t unique_number) {
+    target_as_given_ = system_files().absolute(target);
     target_ = long_path(target);
     bool is_private = asks_for_privacy(permissions) || asks_for_privacy(static_cast<perms>(original.permissions));
     if (GetFileAttributesW(target_.c_str()) != INVALID_FILE_ATTRIBUTES) {
@@ -135,11 +136,9 @@ void windows_file::stage(const std::filesystem::path& target, const file_identit
 }
 
 void windows_file::lock_target() {
-    auto target = std::make_unique<windows_file>(name());
-    target->open(target_, open_mode::write, perms::unknown);
-    target->lock({});
-    if (std::wstring real = final_path_of(target->file_.get()); !real.empty()) target_ = std::move(real);
-    replaced_ = std::move(target);
+    replaced_ = system_files().open(target_as_given_, open_mode::write);
+    std::wstring real = final_path_of(static_cast<windows_file&>(*replaced_).file_.get());
+    if (!real.empty()) target_ = std::move(real);
 }
 
 DWORD windows_file::replace_target() {

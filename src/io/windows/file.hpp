@@ -59,6 +59,7 @@ private:
     void hold(std::uint64_t byte);
     void let_go(std::uint64_t byte) noexcept;
     [[nodiscard]] bool is_locked(sign kind, position_range bytes) noexcept;
+    [[nodiscard]] std::uint64_t bisect(sign kind, position_range bytes) noexcept;
 
     owned_handle file_;
     mapped_views views_;
@@ -71,6 +72,7 @@ private:
     std::optional<std::uint64_t> pin_byte_;
     bool is_writer_ = false, takes_turns_ = false;
 
+    std::filesystem::path target_as_given_;
     std::wstring staged_, target_;
     std::unique_ptr<disk_file> replaced_;
 };

@@ -15,6 +15,7 @@ constexpr std::uint64_t writer_byte = decisive_byte + 1, turns_byte = decisive_b
                         queue_start = decisive_byte + 3;
 constexpr std::uint64_t region_bytes = std::uint64_t{1} << 60;
 constexpr std::uint64_t first_pin_byte = decisive_byte + region_bytes, first_mark_byte = first_pin_byte + region_bytes;
+constexpr std::uint64_t unused_byte = first_mark_byte + region_bytes;
 
 constexpr DWORD shared_lock = 0, exclusive_lock = LOCKFILE_EXCLUSIVE_LOCK;
 
@@ -30,6 +31,13 @@ DWORD try_lock_bytes(HANDLE file, position_range bytes, DWORD flags) noexcept {
 void unlock_bytes(HANDLE file, position_range bytes) noexcept {
     OVERLAPPED start = at_offset(bytes.first);
     UnlockFileEx(file, 0, low_half(bytes.end - bytes.first), high_half(bytes.end - bytes.first), &start);
+}
+
+/// The probe.
+bool is_taken(HANDLE file, position_range bytes, DWORD flags) noexcept {
+    if (try_lock_bytes(file, bytes, flags) != 0) return true;
+    unlock_bytes(file, bytes);
+    return false;
 }
 
 constexpr position_range only(std::uint64_t byte) noexcept { return {byte, byte + 1}; }
@@ -124,9 +132,7 @@ bool windows_file::is_locked(sign kind, position_range bytes) noexcept {
     // The writer's two are exclusive, so that probes for them can be shared, and do not take each other for a writer.
     const bool is_writers = kind == sign::writer || kind == sign::takes_turns;
     if (bytes.first >= bytes.end || (is_writers && is_writer_)) return false;
-    if (try_lock_bytes(file_.get(), bytes, is_writers ? shared_lock : exclusive_lock) != 0) return true;
-    unlock_bytes(file_.get(), bytes);
-    return false;
+    return is_taken(file_.get(), bytes, is_writers ? shared_lock : exclusive_lock);
 }
 
 bool windows_file::is_shown(sign kind, position_range within) noexcept {
@@ -134,22 +140,33 @@ bool windows_file::is_shown(sign kind, position_range within) noexcept {
     return is_locked(kind, part_of(region_of(kind), within));
 }
 
-// Each step only rules out the lowest bytes, so a lock that moves up or goes meanwhile is taken for lower than it is.
+/// The first that is locked, unless locks move meanwhile: then any of them, or `bytes.end`.
+std::uint64_t windows_file::bisect(sign kind, position_range bytes) noexcept {
+    if (!is_locked(kind, bytes)) return bytes.end;
+    while (bytes.end - bytes.first > 1) {
+        const std::uint64_t middle = bytes.first + (bytes.end - bytes.first) / 2;
+        (is_locked(kind, {bytes.first, middle}) ? bytes.end : bytes.first) = middle;
+    }
+    return bytes.first;
+}
+
 std::optional<position_range> windows_file::lowest_shown(sign kind, position_range within) noexcept {
     const std::lock_guard lock(locking_);
-    const position_range region = region_of(kind);
-    position_range rest = part_of(region, within);
-    if (!is_locked(kind, rest)) return std::nullopt;
+    const position_range region = region_of(kind), asked = part_of(region, within);
+    if (asked.first >= asked.end) return std::nullopt;
+    const position_range all{asked.first - region.first, asked.end - region.first};
+    // Another could not see the writer's own pins and marks, and its probes would get in the way of `unlock`.
+    if (kind != sign::waiter && !is_writer_) return all;
+    if (!is_locked(kind, asked)) return std::nullopt;
     // If even a byte that nobody uses seems locked, the system does not say.
-    if (is_locked(kind, only(first_mark_byte + region_bytes)))
-        return position_range{rest.first - region.first, rest.end - region.first};
-    while (rest.end - rest.first > 1) {
-        const std::uint64_t middle = rest.first + (rest.end - rest.first) / 2;
-        (is_locked(kind, {rest.first, middle}) ? rest.end : rest.first) = middle;
-    }
+    if (is_taken(file_.get(), only(unused_byte), shared_lock)) return all;
+
+    // A search can miss a lock that moves. The answer stands once one probe finds all below it free.
+    std::uint64_t lowest = asked.end;
+    for (std::uint64_t found = 0; (found = bisect(kind, {asked.first, lowest})) != lowest;) lowest = found;
     // A search for what has gone ends at the very last byte.
-    if (rest.end == part_of(region, within).end && !is_locked(kind, rest)) return std::nullopt;
-    return position_range{rest.first - region.first, rest.end - region.first};
+    if (lowest == asked.end || (lowest == asked.end - 1 && !is_locked(kind, asked))) return std::nullopt;
+    return only(lowest - region.first);
 }
 
 }  // namespace tenure::detail
