@@ -20,7 +20,7 @@ public:
     void apply(bool is_one_edit, Function function) {
         const std::shared_ptr<home> within = target_.home;
         const std::optional<cursor> holder = within ? holder_of(*within) : std::nullopt;
-        held_.defer_sync();
+        held_.prepare_edit();
         held_.change([&] {
             const cursor at = target_.place();
             if (is_one_edit && !holder) return function(at);

@@ -20,7 +20,7 @@ ref set_root(PyObject* self, PyObject* object) {
     if (boxed<proxy>::find(object) != nullptr && get_root(self) == object) return none();
     draft drafts(file.types(), &file);
     value made = drafts.of(object, file.types().types.root());
-    held.defer_sync();
+    held.prepare_edit();
     held.change([&] {
         file.file->transact([&] {
             drafts.replace(file.file->edit(), std::move(made));

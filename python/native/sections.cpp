@@ -52,12 +52,14 @@ struct section {
 template <class Enter>
 void begin_transaction(section& self, store& file, access& held, Enter enter) {
     const bool is_own = self.purpose == section::of::transaction;
+    const std::size_t outer_task = held.require_task();
+    const std::size_t task = is_own && outer_task == 0 ? held.running_task() : outer_task;
     const bool needs_turn = !file.turn && (file.takes_turns ? is_own : file.syncs_each_commit);
     std::unique_ptr<write_lock> turn;
     // Another writer's commits may arrive with the turn.
     if (needs_turn) held.change_at_length([&] { turn = std::make_unique<write_lock>(*file.file); });
     held.change([&] {
-        store::open_transaction opened{file.last_serial + 1, file.file->begin({self.label, self.merge})};
+        store::open_transaction opened{file.last_serial + 1, task, file.file->begin({self.label, self.merge})};
         if (self.has_scratch) opened.in_scratch = file.scratch_file().begin();
         file.transactions.push_back(std::move(opened));
         self.serial = ++file.last_serial;
@@ -135,6 +137,17 @@ ref new_section(ref owner, section::of purpose) {
     return boxed<section>::make(boxed<section>::type, std::move(owner), purpose);
 }
 
+/// One like it that has not been entered.
+ref renew_section(PyObject* object) {
+    const section& self = boxed<section>::in(object);
+    return boxed<section>::make(boxed<section>::type, self.owner, self.purpose, std::string(self.label), self.merge);
+}
+
+ref decorate(PyObject* object, PyObject* arguments, PyObject* keywords) {
+    static imported decorator_for("tenure._sections", "decorator_for");
+    return py(PyObject_Call, call(decorator_for, {object}), arguments, keywords);
+}
+
 ref hold_proxy(PyObject* /*module*/, PyObject* object) {
     return new_section(boxed<proxy>::required_in(object).owner, section::of::lock);
 }
@@ -168,14 +181,15 @@ void catch_up(store& file, access& held) {
 }
 
 void define_sections(PyObject* module) {
-    static PyMethodDef methods[] = {method<&enter_section>("__enter__"), method<&exit_section>("__exit__"), {}};
+    static PyMethodDef methods[] = {
+        method<&enter_section>("__enter__"), method<&exit_section>("__exit__"), method<&renew_section>("renewed"), {}};
     static PyMethodDef functions[] = {method<&hold_proxy>("hold"),
                                       method<&batch_edits>("batch"),
                                       method<&hold_store<section::of::lock>>("lock"),
                                       method<&hold_store<section::of::read>>("read"),
                                       method<&new_transaction>("transaction"),
                                       {}};
-    boxed<section>::define(module, "tenure._native.Section", {{Py_tp_methods, methods}});
+    boxed<section>::define(module, "tenure._native.Section", {{Py_tp_methods, methods}, slot<&decorate>(Py_tp_call)});
     py(PyModule_AddFunctions, module, functions);
 }
 

@@ -111,8 +111,21 @@ void access::raise_interruption() const {
     throw python_error();
 }
 
-void access::defer_sync() {
+std::size_t access::running_task() const {
+    static imported task_id("tenure._sections", "task_id");
+    return read([] { return to_size(call(task_id, {})); });
+}
+
+std::size_t access::require_task() const {
+    const std::size_t owner = file_.transactions.empty() ? 0 : file_.transactions.back().task;
+    if (owner == 0 || owner == running_task()) return owner;
+    throw error(errc::in_transaction, file_.file->name(),
+                "another task has a transaction open, which this change would join; do not await within one");
+}
+
+void access::prepare_edit() {
     require_lock();
+    require_task();
     if (file_.syncs_each_commit && !file_.takes_turns && !file_.turn && !turn_ && file_.readers == 0)
         turn_ = std::make_unique<write_lock>(*file_.file);
 }

@@ -17,6 +17,7 @@ struct store {
     /// A transaction of the file, and for a value from the disk one of the scratch file too.
     struct open_transaction {
         std::uint64_t serial;
+        std::size_t task;  ///< The `id` of the asyncio task that it belongs to, or 0.
         transaction in_file;
         std::optional<transaction> in_scratch{};
     };
@@ -110,8 +111,13 @@ public:
     void edit_through(const proxy& target) noexcept { target_ = &target; }
     /// Throws unless the call has the lock.
     void require_lock() const;
-    /// Before an edit: under `durability::power` and outside a transaction, leaves its sync to `finish`.
-    void defer_sync();
+    /// The `id` of the asyncio task that is running, or 0. It runs Python code.
+    [[nodiscard]] std::size_t running_task() const;
+    /// Throws if another task has a transaction open. Returns the task of the open one, or 0.
+    std::size_t require_task() const;
+    /// Throws unless the caller may edit. Under `durability::power` and outside a transaction, leaves the sync to
+    /// `finish`.
+    void prepare_edit();
     void take_over(std::unique_ptr<write_lock> turn) noexcept { turn_ = std::move(turn); }
     /// Lets go of the lock, so that the commits of other threads share the sync which it then waits for.
     void finish();

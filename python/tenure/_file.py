@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
 from typing import Any, Generic, Self, TypeVar
 
 from tenure import _native
@@ -54,17 +53,17 @@ class File(Generic[_T]):
         """Whether `close` has been called."""
         return self._is_closed
 
-    def transaction(self, label: str = "", merge: int = 0) -> AbstractContextManager[None, None]:
+    def transaction(self, label: str = "", merge: int = 0) -> _native.Section:
         """For `with`: all of the block's changes or, if it raises, none. Other threads wait for it. It nests.
 
         It is one step of the history, under `label`. A `merge` other than 0 joins it to the last step, if that has the
-        same number.
+        same number. As a decorator, it makes each call of a function a transaction.
         """
         if not isinstance(label, str) or not isinstance(merge, int):
             raise WrongTypeError("a label is a str, and merge is an int")
         return _native.transaction(self._store, label, merge)
 
-    def read(self) -> AbstractContextManager[None, None]:
+    def read(self) -> _native.Section:
         """For `with`: keeps other threads and `take_turns` from changing the values between several reads."""
         return _native.read(self._store)
 

@@ -1,5 +1,6 @@
 """Opening, transactions, history, notifications and other writers."""
 
+import asyncio
 import errno
 import logging
 import stat
@@ -207,3 +208,62 @@ def test_writers_that_take_turns_edit_in_transactions(path):
         with pytest.raises(tenure.StaleError, match="another writer"), one.transaction():
             job["n"] += 1
         assert job == {"n": 1}
+
+
+@pytest.mark.parametrize("is_child", [False, True])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda file: file.root.update(b=1),
+        lambda file: file.root["items"].append("b"),
+        lambda file: setattr(file, "root", {}),
+        lambda file: file.transaction().__enter__(),
+    ],
+)
+def test_no_task_joins_the_transaction_of_another(edit, is_child):
+    file = tenure.open_in_memory(default={"items": []})
+
+    async def other():
+        with pytest.raises(tenure.TransactionError, match="another task"):
+            edit(file)
+
+    async def main():
+        earlier = None if is_child else asyncio.create_task(other())
+        with file.transaction():
+            await (earlier or asyncio.create_task(other()))
+            with file.transaction():
+                file.root.update(a=1)
+
+    asyncio.run(main())
+    assert file.root == {"items": [], "a": 1}
+
+
+def test_a_transaction_around_the_loop_is_for_all_its_tasks():
+    file = tenure.open_in_memory(default=[])
+
+    async def add(item):
+        file.root.append(item)
+
+    async def main():
+        await asyncio.gather(add(1), add(2))
+
+    with file.transaction():
+        asyncio.run(main())
+    assert file.root == [1, 2]
+
+
+def test_a_transaction_decorates_a_function():
+    file = tenure.open_in_memory(default=[])
+    file.keep_history()
+
+    @file.transaction(label="Count")
+    def count(down_from):
+        file.root.append(6 // down_from)
+        return count(down_from=down_from - 2) if down_from > 1 else "done"
+
+    assert (count(3), count.__name__, file.undo_label) == ("done", "count", "Count")
+    with pytest.raises(ZeroDivisionError):
+        count(2)
+    assert file.root == [2, 6]
+    with pytest.raises(TypeError, match="coroutine"):
+        file.transaction()(asyncio.sleep)
