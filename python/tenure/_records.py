@@ -15,7 +15,7 @@ from tenure._proxy import Stored
 _NOT_BORROWED = frozenset(
     f"__{name}__"
     for name in (
-        *("new", "init", "del", "init_subclass", "class_getitem", "class", "dict", "weakref", "slots"),
+        *("new", "del", "init_subclass", "class_getitem", "class", "dict", "weakref", "slots"),
         *("getstate", "setstate", "abstractmethods", "orig_bases", "parameters", "type_params", "classcell"),
     )
 )

@@ -383,3 +383,11 @@ def test_names_in_a_file_need_not_be_identifiers(path, tmp_path):
     command("import", path, tmp_path / "data", "--schema", tmp_path / "schema")
     with tenure.open(path) as file:
         assert dataclasses.asdict(file.root) == {"class_": 0, "a_b": 1, "x__class__": 2, "a_b_": 3, "x1": 4, "self": 5}
+
+
+def test_init_resets_a_record_as_it_does_a_dataclass(book):
+    expected = Note("Milk")
+    for note in (expected, book.root.notes[0]):
+        note.tags.add("shop")
+        note.__init__("Eggs", stars=2)
+    assert book.root.notes == [expected]
