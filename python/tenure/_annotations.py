@@ -1,9 +1,12 @@
 """Annotations for the stored types that Python has no word for. A type checker sees only the plain type."""
 
+import enum
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
+
+from tenure._errors import SchemaError
 
 _T = TypeVar("_T")
 _K = TypeVar("_K")
@@ -100,6 +103,13 @@ def stored(
     """
 
     def declare(declared: type[_T]) -> type[_T]:
+        if issubclass(declared, enum.Enum) and (renamed or dropped):
+            raise SchemaError(
+                f"{declared.__name__} is an enum, and `renamed` and `dropped` are for fields; "
+                "keep a member's old name, and add the new one after it as an alias"
+            )
+        if not issubclass(declared, enum.Enum) and number is not Int32:
+            raise SchemaError(f"{declared.__name__} is no enum, so it has no `number`")
         declarations[declared] = Declarations(name, dict(renamed or {}), _names(dropped), _names(former_names), number)
         return declared
 

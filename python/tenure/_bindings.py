@@ -1,5 +1,6 @@
 """What each stored type is in Python. The compiled part asks a `Binding` whatever it cannot tell by itself."""
 
+import contextlib
 import dataclasses
 import enum
 import functools
@@ -166,6 +167,10 @@ def _enum_for(name: str, enumerators: tuple[tuple[str, int], ...]) -> Any:
     return enum.IntEnum(python_names([name or "Enum"], "__")[0], members, module="tenure")
 
 
+class _Number(int):
+    """What an enum has in the file. It may be stored again, though it is the value of no member."""
+
+
 class _Enum(Binding):
     def __init__(self, stored: Descriptor, number: Descriptor, declared: Any) -> None:
         super().__init__(stored, "coded", ())
@@ -176,6 +181,8 @@ class _Enum(Binding):
         self._members = {value: self.plain_class[name] for name, value in self._numbers.items()}
         self._numbers = dict(named) | self._numbers
         self._is_flag = issubclass(self.plain_class, enum.Flag)
+        self._is_declared = declared is not None
+        self._converted = {int, str, _Number, *(type(member.value) for member in self._members.values())}
 
     @property
     def expected(self) -> str:
@@ -185,30 +192,31 @@ class _Enum(Binding):
         is_named_alike = issubclass(given, enum.Enum) and given.__name__ == self.stored.name
         if given is self.plain_class or is_named_alike:
             return Fit.NATURAL
-        return Fit.CONVERTED if given in (int, str) else Fit.NONE
+        return Fit.CONVERTED if given in self._converted else Fit.NONE
 
     def decode(self, number: int) -> Any:
         """A number without a name stays a number."""
         try:
             return self.plain_class(number) if self._is_flag else self._members[number]
         except (KeyError, ValueError):
-            return number
+            return _Number(number) if self._is_declared else number
 
     def encode(self, given: Any) -> Any:
-        """A member, its name or its number, as the number to store."""
+        """A member, its value or its name, as the number to store."""
         if not self.fit(type(given)):
             return NotImplemented
-        if isinstance(given, enum.Flag) or type(given) is int:
+        if self._is_declared and not isinstance(given, enum.Enum | _Number):
+            with contextlib.suppress(ValueError):
+                given = self.plain_class(given)
+        if isinstance(given, enum.Flag | _Number) or (type(given) is int and not self._is_declared):
             return getattr(given, "value", given)
         name = getattr(given, "name", given)
-        if name not in self._numbers and isinstance(given, str) and issubclass(self.plain_class, str):
-            name = next((member.name for member in self.plain_class if member == given), name)
-        if name not in self._numbers:
+        if not isinstance(name, str) or name not in self._numbers:
             raise WrongValueError(f"{self.expected} has no member {name!r}")
         return self._numbers[name]
 
     def default(self) -> Any:
-        return 0 if self._is_flag or 0 in self._members else next(iter(self._members), 0)
+        return _Number(0 if self._is_flag or 0 in self._members else next(iter(self._members), 0))
 
 
 class _Time(Binding):

@@ -391,3 +391,46 @@ def test_init_resets_a_record_as_it_does_a_dataclass(book):
         note.tags.add("shop")
         note.__init__("Eggs", stars=2)
     assert book.root.notes == [expected]
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        Colour,
+        enum.StrEnum("Swapped", {"r": "g", "g": "r"}),
+        enum.Enum("Mixed", {"a": 1, "b": (1, 2), "c": 0.5}),
+        enum.Enum("Counted", "a b"),
+        enum.Flag("Bits", "a b"),
+        enum.IntFlag("OpenBits", "a b"),
+    ],
+)
+def test_an_enum_takes_the_values_that_its_class_does(declared):
+    items, keys = tenure.open_in_memory(tuple[list[declared], set[declared]], default=([], set(declared))).root
+    for value in (0, 1, 3, 77, "blue", *(member.value for member in declared)):
+        try:
+            expected = declared(value)
+        except ValueError:
+            with pytest.raises(tenure.WrongValueError):
+                items.append(value)
+            assert value not in keys
+        else:
+            items.append(value)
+            assert items[-1] is expected
+    assert isinstance(tenure.open_in_memory(declared).root, declared)
+
+
+def test_a_number_without_a_name_can_be_stored_again(path):
+    tenure.open(path, set[Colour]).close()
+    with tenure.open(path) as file:
+        file.root.update([77, 0])
+    with tenure.open(path, set[Colour]) as file:
+        file.root = tenure.plain(file.root)
+        assert set(file.root) == {77, Colour.red}
+
+
+@pytest.mark.parametrize(
+    ("declared", "said"), [(Colour, {"renamed": {"pink": "red"}}), (Colour, {"dropped": "pink"}), (Point, {"number": int})]
+)
+def test_a_declaration_that_would_do_nothing_is_refused(declared, said):
+    with pytest.raises(tenure.SchemaError, match="enum"):
+        tenure.stored(**said)(declared)
