@@ -38,6 +38,7 @@ UInt64: TypeAlias = Annotated[int, Kind("unsigned_integer", 8)]
 BigInt: TypeAlias = Annotated[int, Kind("integer")]
 Float32: TypeAlias = Annotated[float, Kind("floating", 4)]
 Char: TypeAlias = Annotated[str, Kind("character")]
+Monostate: TypeAlias = Annotated[None, Kind("unit")]
 
 SortedDict: TypeAlias = Annotated[dict[_K, _T], Kind("sorted_map")]
 SortedSet: TypeAlias = Annotated[set[_K], Kind("sorted_map")]

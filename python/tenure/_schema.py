@@ -26,7 +26,7 @@ _SIMPLE: dict[Any, Kind] = {
     Any: Kind("value"),
     object: Kind("value"),
 }
-_KINDS_OF = {int: ("signed_integer", "unsigned_integer", "integer"), float: ("floating",), str: ("character",)}
+_KINDS_OF = {int: ("signed_integer", "unsigned_integer", "integer"), float: ("floating",), str: ("character",), _NONE: ("unit",)}
 _MICROSECOND = Period(1, 10**6)
 _PERIODS: dict[Any, Period] = {timedelta: _MICROSECOND, datetime: _MICROSECOND, date: Period(86400)}
 _LISTS = (list, abc.Sequence, abc.MutableSequence)
@@ -93,9 +93,9 @@ class _Describer:
 
     @staticmethod
     def _without_none(annotation: Any) -> Any:
-        if not _is_union(annotation) or get_args(annotation)[-1] is not _NONE:
+        if not _is_union(annotation):
             return annotation
-        return typing.Union[get_args(annotation)[:-1]]  # noqa: UP007
+        return typing.Union[tuple(one for one in get_args(annotation) if one is not _NONE)]  # noqa: UP007
 
     def _plain(self, annotation: Any, marks: dict[type, Any]) -> int:
         origin = get_origin(annotation) or annotation
@@ -141,10 +141,10 @@ class _Describer:
         return key
 
     def _union(self, alternatives: Sequence[Any], marks: Sequence[object]) -> int:
-        is_optional = alternatives[-1] is _NONE or (len(alternatives) == 2 and alternatives[0] is _NONE)
+        is_optional = _NONE in alternatives
         members = []
         for alternative in alternatives:
-            if is_optional and alternative is _NONE:
+            if alternative is _NONE:
                 continue
             member = self.describe(alternative, marks)
             # A type contains itself only through a pointer.

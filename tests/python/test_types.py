@@ -434,3 +434,18 @@ def test_a_number_without_a_name_can_be_stored_again(path):
 def test_a_declaration_that_would_do_nothing_is_refused(declared, said):
     with pytest.raises(tenure.SchemaError, match="enum"):
         tenure.stored(**said)(declared)
+
+
+def test_the_place_of_none_in_a_union_does_not_matter(path):
+    def schema(union):
+        return dataclasses.make_dataclass("Root", [("bare", union), ("boxed", tenure.Box[union])])
+
+    tenure.open(path, schema(int | str | None)).close()
+    for union in (None | int | str, int | None | str):  # noqa: RUF036
+        tenure.open(path, schema(union), upgrade="refuse").close()
+
+
+def test_monostate_is_none_as_an_alternative(path):
+    with tenure.open(path, list[tenure.Monostate | int | str], default=[None, 1]) as file:
+        assert file.root == [None, 1]
+    assert dumped(path, "/0") == {"unit": None}
