@@ -164,7 +164,14 @@ class _Variant(Binding):
 def _enum_for(name: str, enumerators: tuple[tuple[str, int], ...]) -> Any:
     names = python_names((stored for stored, _ in enumerators), "_|mro$")
     members = dict(zip(names, (number for _, number in enumerators), strict=True))
-    return enum.IntEnum(python_names([name or "Enum"], "__")[0], members, module="tenure")
+    made: Any = enum.IntEnum(python_names([name or "Enum"], "__")[0], members, module="tenure")  # type: ignore[misc]
+    # Pickle could not find the class by its name.
+    made.__reduce_ex__ = lambda member, _: (_member_of, (name, enumerators, member.value))
+    return made
+
+
+def _member_of(name: str, enumerators: tuple[tuple[str, int], ...], number: int) -> Any:
+    return _enum_for(name, enumerators)(number)
 
 
 class _Number(int):

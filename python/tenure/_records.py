@@ -59,9 +59,15 @@ def python_names(stored_names: Iterable[str], reserved: str) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=4096)
 def dataclass_for(name: str, field_names: tuple[str, ...], is_key: bool) -> type:
     """For a record of which the program has no class. Two files with that record get the same one."""
-    made = dataclasses.make_dataclass(python_names([name or "Record"], "__")[0], field_names, unsafe_hash=is_key)
+    # Pickle could not find the class by its name.
+    members = {"__reduce__": lambda record: (_new_record, (name, field_names, is_key), vars(record))}
+    made = dataclasses.make_dataclass(python_names([name or "Record"], "__")[0], field_names, namespace=members, unsafe_hash=is_key)
     made.__module__ = "tenure"
     return made
+
+
+def _new_record(name: str, field_names: tuple[str, ...], is_key: bool) -> object:
+    return object.__new__(dataclass_for(name, field_names, is_key))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -2,12 +2,13 @@
 
 import dataclasses
 import enum
+import pickle
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, timezone
 from typing import Annotated, Any
 
 import pytest
-from support import command, dumped
+from support import command, dumped, run_python
 
 import tenure
 
@@ -449,3 +450,12 @@ def test_monostate_is_none_as_an_alternative(path):
     with tenure.open(path, list[tenure.Monostate | int | str], default=[None, 1]) as file:
         assert file.root == [None, 1]
     assert dumped(path, "/0") == {"unit": None}
+
+
+def test_the_classes_that_were_made_for_a_file_can_be_pickled(path):
+    tenure.open(path, default=Notebook([Note("Milk")], {Point(1, 2): "a"})).close()
+    with tenure.open(path) as file:
+        pickled = pickle.dumps(file.root)
+        assert pickle.loads(pickled) == file.root
+        source = "import pickle, sys; print(pickle.loads(bytes.fromhex(sys.argv[1])))"
+        assert run_python(source, pickled.hex()) == f"{file.root}\n"
