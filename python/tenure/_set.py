@@ -1,6 +1,7 @@
 """A stored set."""
 
-from collections.abc import Iterable, Iterator, MutableSet
+import operator
+from collections.abc import Callable, Iterable, Iterator, MutableSet
 from collections.abc import Set as AbstractSet
 from typing import Any, Self, TypeVar
 
@@ -9,6 +10,15 @@ from tenure._keys import walk_keys
 from tenure._proxy import Stored, shown
 
 _K = TypeVar("_K")
+
+
+def _reflected(operate: Callable[[Any, Any], Any]) -> Callable[["Set[Any]", object], Any]:
+    """The left operand decides the type of the result, as a `frozenset` does."""
+
+    def method(self: "Set[Any]", other: object) -> Any:
+        return operate(other, self.copy()) if isinstance(other, AbstractSet) else NotImplemented
+
+    return method
 
 
 class Set(_native.SetBase, Stored, MutableSet[_K]):
@@ -83,6 +93,10 @@ class Set(_native.SetBase, Stored, MutableSet[_K]):
         return set(_native.contents(self))
 
     __copy__ = copy
+    __ror__ = _reflected(operator.or_)
+    __rand__ = _reflected(operator.and_)
+    __rsub__ = _reflected(operator.sub)
+    __rxor__ = _reflected(operator.xor)
 
     def union(self, *others: Iterable[Any]) -> set[Any]:
         """As that of `set`, and so is its result."""

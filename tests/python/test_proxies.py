@@ -5,6 +5,7 @@ import copy
 import heapq
 import json
 import math
+import operator
 import pickle
 import random
 from collections import deque
@@ -230,3 +231,10 @@ def test_a_value_from_another_file_is_copied(file):
     other.root["job"] = job = file.root["jobs"].pop()
     job["id"] = None
     assert other.root == {"job": {"id": 3, "tags": [3]}}
+
+
+@pytest.mark.parametrize("operate", [operator.or_, operator.and_, operator.sub, operator.xor])
+@pytest.mark.parametrize("left", [{1, 2}, frozenset({1, 2})])
+def test_the_left_set_decides_the_type_of_the_result(operate, left):
+    found, expected = operate(left, tenure.open_in_memory(set[int], default={2, 3}).root), operate(left, {2, 3})
+    assert (found, type(found)) == (expected, type(expected))
