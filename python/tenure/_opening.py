@@ -8,6 +8,7 @@ from typing import Any, TypeVar, Unpack, overload
 from tenure import _native
 from tenure._bindings import Binding, bind
 from tenure._encryption import Path
+from tenure._errors import SchemaError
 from tenure._file import File
 from tenure._options import Options, settings_from
 from tenure._schema import types_of
@@ -18,6 +19,8 @@ _NOT_GIVEN: Any = object()
 
 def _open(how: str, path: Path | None, schema: Any, default: Any, options: Options) -> File[Any]:
     settings = settings_from(options)
+    if isinstance(schema, str):
+        raise SchemaError(f"a schema is a type, not {schema!r}; there is no mode, but there is read_only=True")
     if schema is None and dataclasses.is_dataclass(default):
         schema = default.__class__
     types, declared = types_of(Any if schema is None else schema)

@@ -136,7 +136,10 @@ class _Describer:
         waiting = [key := self.describe(annotation)]
         for _ in self.descriptors:
             if any(self.descriptors[part].kind in _NO_KEYS for part in waiting):
-                raise SchemaError(f"{annotation!r} cannot be a key; use numbers, str, enums, times, or tuples of those")
+                raise SchemaError(
+                    f"{annotation!r} cannot be a key; use numbers, str, enums, times, "
+                    "Annotated[bytes, Length(n)], or tuples of those"
+                )
             waiting = list({member for part in waiting for _, member in self.descriptors[part].members})
         return key
 

@@ -366,7 +366,8 @@ class Unstorable:
     [
         (Unstorable, "Unstorable.inner: <class 'complex'>"),
         (dict[Note, int], "frozen"),
-        (set[bytes], "cannot be a key"),
+        (set[bytes], r"cannot be a key.*Annotated\[bytes, Length"),
+        ("r", "read_only=True"),
         (tuple[int, ...], r"use list\[T\]"),
     ],
 )
@@ -459,3 +460,8 @@ def test_the_classes_that_were_made_for_a_file_can_be_pickled(path):
         assert pickle.loads(pickled) == file.root
         source = "import pickle, sys; print(pickle.loads(bytes.fromhex(sys.argv[1])))"
         assert run_python(source, pickled.hex()) == f"{file.root}\n"
+
+
+def test_bytes_of_one_length_are_keys():
+    keys = tenure.open_in_memory(set[Annotated[bytes, tenure.Length(2)]], default={b"ab", b"cd"}).root
+    assert (set(keys), b"ab" in keys, b"a" in keys) == ({b"ab", b"cd"}, True, False)
