@@ -164,7 +164,8 @@ class _Variant(Binding):
 def _enum_for(name: str, enumerators: tuple[tuple[str, int], ...]) -> Any:
     names = python_names((stored for stored, _ in enumerators), "_|mro$")
     members = dict(zip(names, (number for _, number in enumerators), strict=True))
-    made: Any = enum.IntEnum(python_names([name or "Enum"], "__")[0], members, module="tenure")  # type: ignore[misc]
+    base: Any = enum.IntEnum
+    made = base(python_names([name or "Enum"], "__")[0], members, module="tenure")
     # Pickle could not find the class by its name.
     made.__reduce_ex__ = lambda member, _: (_member_of, (name, enumerators, member.value))
     return made

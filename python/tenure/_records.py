@@ -61,7 +61,9 @@ def dataclass_for(name: str, field_names: tuple[str, ...], is_key: bool) -> type
     """For a record of which the program has no class. Two files with that record get the same one."""
     # Pickle could not find the class by its name.
     members = {"__reduce__": lambda record: (_new_record, (name, field_names, is_key), vars(record))}
-    made = dataclasses.make_dataclass(python_names([name or "Record"], "__")[0], field_names, namespace=members, unsafe_hash=is_key)
+    made = dataclasses.make_dataclass(
+        python_names([name or "Record"], "__")[0], field_names, namespace=members, unsafe_hash=is_key
+    )
     made.__module__ = "tenure"
     return made
 

@@ -26,7 +26,12 @@ _SIMPLE: dict[Any, Kind] = {
     Any: Kind("value"),
     object: Kind("value"),
 }
-_KINDS_OF = {int: ("signed_integer", "unsigned_integer", "integer"), float: ("floating",), str: ("character",), _NONE: ("unit",)}
+_KINDS_OF = {
+    int: ("signed_integer", "unsigned_integer", "integer"),
+    float: ("floating",),
+    str: ("character",),
+    _NONE: ("unit",),
+}
 _MICROSECOND = Period(1, 10**6)
 _PERIODS: dict[Any, Period] = {timedelta: _MICROSECOND, datetime: _MICROSECOND, date: Period(86400)}
 _LISTS = (list, abc.Sequence, abc.MutableSequence)

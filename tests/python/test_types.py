@@ -417,7 +417,7 @@ def test_an_enum_takes_the_values_that_its_class_does(declared):
             assert value not in keys
         else:
             items.append(value)
-            assert items[-1] is expected
+            assert (items[-1], type(items[-1])) == (expected, declared)
     assert isinstance(tenure.open_in_memory(declared).root, declared)
 
 
@@ -431,7 +431,8 @@ def test_a_number_without_a_name_can_be_stored_again(path):
 
 
 @pytest.mark.parametrize(
-    ("declared", "said"), [(Colour, {"renamed": {"pink": "red"}}), (Colour, {"dropped": "pink"}), (Point, {"number": int})]
+    ("declared", "said"),
+    [(Colour, {"renamed": {"pink": "red"}}), (Colour, {"dropped": "pink"}), (Point, {"number": int})],
 )
 def test_a_declaration_that_would_do_nothing_is_refused(declared, said):
     with pytest.raises(tenure.SchemaError, match="enum"):
@@ -443,7 +444,7 @@ def test_the_place_of_none_in_a_union_does_not_matter(path):
         return dataclasses.make_dataclass("Root", [("bare", union), ("boxed", tenure.Box[union])])
 
     tenure.open(path, schema(int | str | None)).close()
-    for union in (None | int | str, int | None | str):  # noqa: RUF036
+    for union in (None | int | str, int | None | str):
         tenure.open(path, schema(union), upgrade="refuse").close()
 
 
