@@ -50,6 +50,8 @@ std::function<void(const cursor&)> filling_with(PyObject* table, PyObject* make)
 /// `how` is "open", "follow" or "memory". Unless the types are `required`, a file that exists keeps its own.
 ref open_store(PyObject* /*module*/, PyObject* how, PyObject* path, PyObject* table, PyObject* required,
                PyObject* given, PyObject* make_root, PyObject* make_record) {
+    // Now, since a finalizer may begin the first transaction when nothing can be imported any more.
+    static_cast<void>(static_cast<PyObject*>(task_id));
     const std::string way = bytes_of_text(how);
     const std::filesystem::path place(bytes_in(path));
     const schema& types = boxed<type_table>::required_in(table).types;

@@ -112,7 +112,6 @@ void access::raise_interruption() const {
 }
 
 std::size_t access::running_task() const {
-    static imported task_id("tenure._sections", "task_id");
     return read([] { return to_size(call(task_id, {})); });
 }
 

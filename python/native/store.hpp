@@ -12,6 +12,8 @@ namespace tenure::python {
 
 struct proxy;
 
+inline imported task_id("tenure._sections", "task_id");
+
 /// One open file, as all of its proxies share it.
 struct store {
     /// A transaction of the file, and for a value from the disk one of the scratch file too.

@@ -284,3 +284,18 @@ def test_the_compiled_classes_refuse_misuse():
     for call in (lambda: tenure.List.pop(root), lambda: tenure.Dict.get(items, "a"), lambda: tenure.List.copy(5)):
         with pytest.raises((TypeError, LookupError, ValueError)):
             call()
+
+
+def test_a_finalizer_may_begin_the_first_transaction_as_the_program_exits(path):
+    source = """
+        import sys, tenure
+        class Saver:
+            def __init__(self):
+                self.file = tenure.open(sys.argv[1], default={"n": 0})
+            def __del__(self):
+                with self.file.transaction():
+                    self.file.root["n"] = 1
+        saver = Saver()
+    """
+    run_python(source, path)
+    assert dumped(path) == {"n": 1}
