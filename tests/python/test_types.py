@@ -2,12 +2,13 @@
 
 import dataclasses
 import enum
+import pickle
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, timezone
 from typing import Annotated, Any
 
 import pytest
-from support import command, dumped
+from support import command, dumped, run_python
 
 import tenure
 
@@ -365,7 +366,8 @@ class Unstorable:
     [
         (Unstorable, "Unstorable.inner: <class 'complex'>"),
         (dict[Note, int], "frozen"),
-        (set[bytes], "cannot be a key"),
+        (set[bytes], r"cannot be a key.*Annotated\[bytes, Length"),
+        ("r", "read_only=True"),
         (tuple[int, ...], r"use list\[T\]"),
     ],
 )
@@ -383,3 +385,84 @@ def test_names_in_a_file_need_not_be_identifiers(path, tmp_path):
     command("import", path, tmp_path / "data", "--schema", tmp_path / "schema")
     with tenure.open(path) as file:
         assert dataclasses.asdict(file.root) == {"class_": 0, "a_b": 1, "x__class__": 2, "a_b_": 3, "x1": 4, "self": 5}
+
+
+def test_init_resets_a_record_as_it_does_a_dataclass(book):
+    expected = Note("Milk")
+    for note in (expected, book.root.notes[0]):
+        note.tags.add("shop")
+        note.__init__("Eggs", stars=2)
+    assert book.root.notes == [expected]
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        Colour,
+        enum.StrEnum("Swapped", {"r": "g", "g": "r"}),
+        enum.Enum("Mixed", {"a": 1, "b": (1, 2), "c": 0.5}),
+        enum.Enum("Counted", "a b"),
+        enum.Flag("Bits", "a b"),
+        enum.IntFlag("OpenBits", "a b"),
+    ],
+)
+def test_an_enum_takes_the_values_that_its_class_does(declared):
+    items, keys = tenure.open_in_memory(tuple[list[declared], set[declared]], default=([], set(declared))).root
+    for value in (0, 1, 3, 77, "blue", *(member.value for member in declared)):
+        try:
+            expected = declared(value)
+        except ValueError:
+            with pytest.raises(tenure.WrongValueError):
+                items.append(value)
+            assert value not in keys
+        else:
+            items.append(value)
+            assert (items[-1], type(items[-1])) == (expected, declared)
+    assert isinstance(tenure.open_in_memory(declared).root, declared)
+
+
+def test_a_number_without_a_name_can_be_stored_again(path):
+    tenure.open(path, set[Colour]).close()
+    with tenure.open(path) as file:
+        file.root.update([77, 0])
+    with tenure.open(path, set[Colour]) as file:
+        file.root = tenure.plain(file.root)
+        assert set(file.root) == {77, Colour.red}
+
+
+@pytest.mark.parametrize(
+    ("declared", "said"),
+    [(Colour, {"renamed": {"pink": "red"}}), (Colour, {"dropped": "pink"}), (Point, {"number": int})],
+)
+def test_a_declaration_that_would_do_nothing_is_refused(declared, said):
+    with pytest.raises(tenure.SchemaError, match="enum"):
+        tenure.stored(**said)(declared)
+
+
+def test_the_place_of_none_in_a_union_does_not_matter(path):
+    def schema(union):
+        return dataclasses.make_dataclass("Root", [("bare", union), ("boxed", tenure.Box[union])])
+
+    tenure.open(path, schema(int | str | None)).close()
+    for union in (None | int | str, int | None | str):
+        tenure.open(path, schema(union), upgrade="refuse").close()
+
+
+def test_monostate_is_none_as_an_alternative(path):
+    with tenure.open(path, list[tenure.Monostate | int | str], default=[None, 1]) as file:
+        assert file.root == [None, 1]
+    assert dumped(path, "/0") == {"unit": None}
+
+
+def test_the_classes_that_were_made_for_a_file_can_be_pickled(path):
+    tenure.open(path, default=Notebook([Note("Milk")], {Point(1, 2): "a"})).close()
+    with tenure.open(path) as file:
+        pickled = pickle.dumps(file.root)
+        assert pickle.loads(pickled) == file.root
+        source = "import pickle, sys; print(pickle.loads(bytes.fromhex(sys.argv[1])))"
+        assert run_python(source, pickled.hex()) == f"{file.root}\n"
+
+
+def test_bytes_of_one_length_are_keys():
+    keys = tenure.open_in_memory(set[Annotated[bytes, tenure.Length(2)]], default={b"ab", b"cd"}).root
+    assert (set(keys), b"ab" in keys, b"a" in keys) == ({b"ab", b"cd"}, True, False)
