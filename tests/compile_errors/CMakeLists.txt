@@ -46,6 +46,7 @@ compile_error(raw_pointer "a pointer cannot be stored")
 compile_error(const_member "remove the qualifier")
 compile_error(pointer_key "a map's key must be")
 compile_error(private_in_base "list a base that has its own as (Base)")
+compile_error(forgotten_base "add (Base), with the base's name, to its list")
 compile_error(no_subclasses "in TENURE_SUBCLASSES")
 compile_error(missing_beside_array "use TENURE_PARTIAL_RECORD")
 

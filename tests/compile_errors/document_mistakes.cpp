@@ -28,6 +28,8 @@ struct Square : Shape {
 #endif
 #if defined(MISTAKE_private_in_base)
     TENURE_MEMBERS(Square, name_, extra)
+#elif defined(MISTAKE_forgotten_base)
+    TENURE_MEMBERS(Square, extra)
 #else
     TENURE_MEMBERS(Square, (Shape), extra)
 #endif
@@ -41,8 +43,13 @@ struct Regular : Shape {
 #if !defined(MISTAKE_twin_subclasses)
 TENURE_STORED_NAME(Regular<3>, "Triangle")
 #endif
+
+struct Unnamed : Shape {
+    [[nodiscard]] int corners() const override { return 0; }
+    TENURE_PARTIAL_MEMBERS(Unnamed)
+};
 #if !defined(MISTAKE_no_subclasses)
-TENURE_SUBCLASSES(Shape, Square, Regular<3>, Regular<5>)
+TENURE_SUBCLASSES(Shape, Square, Regular<3>, Regular<5>, Unnamed)
 #endif
 
 struct Point {

@@ -155,6 +155,13 @@ void check_subclasses() {
                   "a file could tell two of these subclasses only by their order: give each a TENURE_STORED_NAME");
 }
 
+template <class Base, class Subclass, bool ListsBase>
+void check_subclass() {
+    static_assert(ListsBase,
+                  "this subclass would lose fields of its base: add (Base), with the base's name, to its list, or use "
+                  "TENURE_PARTIAL_RECORD or TENURE_PARTIAL_MEMBERS");
+}
+
 /// Only named, to tell whether a function takes a `T` by value.
 template <class T, class Result>
 void take_by_value(Result (*function)(T));

@@ -214,6 +214,23 @@ constexpr std::pair<std::string_view, std::uint64_t> mark_of() {
     }
 }
 
+template <class T, bool Partial, class... Rest>
+constexpr bool is_partial(const record_declaration<T, Partial, Rest...>& /*declared*/) {
+    return Partial;
+}
+
+/// False only for a list that claims to be complete, and lacks a field that the base lists.
+template <class Subclass, class Base>
+constexpr bool lists_base() {
+    if constexpr (declared_record<Subclass> && declared_record<Base>) {
+        const auto own = tenure_record(tag<Subclass>{});
+        for (const std::string_view name : tenure_record(tag<Base>{}).field_names) {
+            if (std::count(own.field_names.begin(), own.field_names.end(), name) == 0) return is_partial(own);
+        }
+    }
+    return true;
+}
+
 template <class Base, class Listed>
 struct subclass_targets;
 template <class Base, class... Listed>
@@ -230,6 +247,10 @@ struct subclass_targets<Base, part_list<Listed...>> {
         std::array marks{mark_of<Listed>()...};
         std::sort(marks.begin(), marks.end());
         return std::adjacent_find(marks.begin(), marks.end()) == marks.end();
+    }
+    static void check() {
+        check_subclasses<Base, are_told_apart()>();
+        (check_subclass<Base, Listed, lists_base<Listed, Base>()>(), ...);
     }
     static std::size_t index_in(const twin& held) noexcept { return held.index(); }
     template <std::size_t I>
@@ -254,8 +275,7 @@ struct target_twin {
 template <class Pointer>
 struct stored<target_twin<Pointer>> : stored_wrapper<target_twin<Pointer>> {
     static const description& describe() {
-        if constexpr (base_pointer<Pointer>)
-            check_subclasses<typename Pointer::element_type, targets_of<Pointer>::are_told_apart()>();
+        if constexpr (base_pointer<Pointer>) targets_of<Pointer>::check();
         return stored_wrapper<target_twin<Pointer>>::describe();
     }
 };
