@@ -97,7 +97,7 @@ public:
         refused.reserve(in_use_.size() + losses_.size());
         for (const auto& [where, refusal] : in_use_) refused.push_back(*refusal);
         for (const auto& [index, cause] : losses_)
-            refused.push_back(plan_.describe(index, cause + "; " + migration_remedy, false));
+            refused.push_back(plan_.describe(index, cause + "; " + conversion_remedy, false));
         if (!refused.empty()) throw_mismatch(refused, file_name_);
     }
 

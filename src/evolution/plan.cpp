@@ -59,7 +59,7 @@ std::string remedy_for_alternative(const match& failed, const std::string& forme
     return (failed.is == match::outcome::undecided
                 ? "it could be more than one alternative; give those a TENURE_STORED_NAME each and the right one "
                 : "keep the alternative, or if its type was renamed declare ") +
-           declaration + ", or " + migration_remedy;
+           declaration + ", or " + conversion_remedy;
 }
 
 bool is_reordered(matches found) {
@@ -152,7 +152,7 @@ void plan::note(std::size_t index, std::string remedy) {
 
 void plan::refuse(std::size_t index) {
     conversions_[index].how = method::refuse;
-    differences_.push_back(describe(index, migration_remedy, false));
+    differences_.push_back(describe(index, conversion_remedy, false));
 }
 
 void plan::let_go_if_unused(std::size_t index, std::int64_t number, schema_difference refusal) {
@@ -266,7 +266,7 @@ void plan::compare_enumerations(std::size_t index) {
         if (!found[position].is_found()) {
             const std::string name = stored_.name_of(self.stored) + "::" + old.name;
             let_go_if_unused(index, old.number,
-                             {path, name, "", std::string("keep the enumerator, or ") + migration_remedy});
+                             {path, name, "", std::string("keep the enumerator, or ") + conversion_remedy});
             // A number without a name may be a set of flags that has this one.
             self.keeps_unnamed_numbers = false;
             continue;

@@ -111,7 +111,9 @@ private:
     bool is_trial_ = false, is_lacking_ = false;
 };
 
-/// The remedy for whatever no rule converts.
+/// The remedy for a type or value that no rule converts.
+inline constexpr const char* conversion_remedy = "give open a tenure::conversion or a migration function";
+/// For what a function of one value cannot decide.
 inline constexpr const char* migration_remedy = "give open a migration function";
 
 /// The message of `errc::schema_mismatch`: those differences that are not automatic.

@@ -156,7 +156,8 @@ TEST_F(Conversion, DifferencesAreListedOnceByPath) {
     ASSERT_EQ(found.size(), 2U);
     EXPECT_EQ(to_string(found[0]),
               "/*/a: stored int8, expected int64; converted if every stored value is kept exactly");
-    EXPECT_EQ(to_string(found[1]), "/*/b: stored string, expected float; give open a migration function");
+    EXPECT_EQ(to_string(found[1]),
+              "/*/b: stored string, expected float; give open a tenure::conversion or a migration function");
     EXPECT_TRUE(found[0].automatic && !found[1].automatic);
     EXPECT_TRUE(differences(after, after).empty());
 }

@@ -132,7 +132,8 @@ TEST_F(Evolution, ARefusalListsEachDifferenceWithItsRemedy) {
     EXPECT_SAYS(message, path.string());
     EXPECT_SAYS(message, "/*/title: stored string, expected nothing");
     EXPECT_SAYS(message, "TENURE_RENAMED(Note, title, new_name) or TENURE_DROPPED(Note, title)");
-    EXPECT_SAYS(message, "/*/stars: stored int32, expected string; give open a migration function");
+    EXPECT_SAYS(message,
+                "/*/stars: stored int32, expected string; give open a tenure::conversion or a migration function");
     EXPECT_SAYS(message, "/*/tags: stored vector<string>, expected nothing");
 }
 
