@@ -44,10 +44,10 @@ void walk::edit_text(const container& text, std::string_view old, std::string_vi
     }
 }
 
-void walk::refuse_same_keys() const {
-    refuse(
-        "two keys of a map are one key to the file and two to the program, or the reverse; give the map a comparison "
-        "that agrees with the key's stored fields");
+void walk::refuse_keys_of(description_source map, const std::string& key) const {
+    refuse("in a " + name_of(map) + ", " + (key.empty() ? "two keys" : key + " and another key") +
+           " are one key to the file and two to the program, or the reverse; give the map a comparison "
+           "that agrees with the key's stored fields");
 }
 
 }  // namespace tenure::detail

@@ -346,12 +346,22 @@ TEST(DocumentValues, KeysThatOnlyOneSideTellsApartAreRefused) {
     const support::scratch folder;
     tenure::open<tenure::sorted_map<tenure::string, int>>(folder / "f").edit().set({{"aa", 1}, {"ab", 2}});
     using Coarse = std::map<std::string, int, ByFirstLetter>;
-    EXPECT_EQ(failure_of([&] { (void)tenure::open_document<Coarse>(folder / "f"); }), errc::schema_mismatch);
+    const auto expect_refusal = [](const auto& action, std::string_view cause) {
+        try {
+            action();
+            ADD_FAILURE() << cause;
+        } catch (const tenure::error& failure) {
+            EXPECT_EQ(failure.code(), errc::schema_mismatch);
+            EXPECT_NE(std::string_view(failure.what()).find(cause), std::string_view::npos) << failure.what();
+        }
+    };
+    expect_refusal([&] { (void)tenure::open_document<Coarse>(folder / "f"); },
+                   R"(in a sorted_map<string, int32>, "ab" and another key)");
 
     auto doc = tenure::open_document_in_memory<std::unordered_map<double, int>>();
     doc->emplace(std::nan(""), 1);
     doc->emplace(std::nan(""), 2);
-    EXPECT_EQ(failure_of([&] { doc.save(); }), errc::schema_mismatch);
+    expect_refusal([&] { doc.save(); }, "in a map<double, int32>, two keys");
 }
 
 /// Each level holds the next in one of four ways. Its destructor does not recurse.

@@ -105,7 +105,7 @@ void update_entries(const Native& native, const Map& twin, const position& at, w
             added.push_back(std::addressof(item));
             continue;
         }
-        if (is_found[entry]) state.refuse_same_keys();
+        if (is_found[entry]) state.refuse_same_keys<Map>((*entries.at(entry)).first);
         is_found[entry] = true;
         const position value_at = position_in(map, entry, entries.at(entry)) + tag_stride + stored<K>::stride;
         update(value_of<Native>(item), (*entries.at(entry)).second, value_at, state);
@@ -122,7 +122,7 @@ void update_entries(const Native& native, const Map& twin, const position& at, w
     for (const auto* item : added) {
         map_entry<K, V> live(std::in_place, twin_from<K>(key_of<Native>(*item), state),
                              twin_from<V>(value_of<Native>(*item), state));
-        if (twin.contains((*live).first)) state.refuse_same_keys();
+        if (twin.contains((*live).first)) state.refuse_same_keys<Map>((*live).first);
         insert_entry(whole, &live);
     }
 }

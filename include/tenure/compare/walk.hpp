@@ -3,6 +3,8 @@
 #include <string_view>
 #include <tenure/core/backend.hpp>
 #include <tenure/core/compiler.hpp>
+#include <tenure/detail/stored.hpp>
+#include <tenure/detail/text.hpp>
 #include <vector>
 
 /// A *native* value is one of the program's own, and its *twin* is what a file holds of it. For `modify` the two have
@@ -84,9 +86,17 @@ public:
 
     /// Throws `errc::schema_mismatch`.
     [[noreturn]] void refuse(std::string_view cause) const { refuse_value(file_, cause); }
-    [[noreturn]] void refuse_same_keys() const;
+    /// The same, for a key of the twin `Map` that only one side tells from another.
+    template <class Map, class Key>
+    [[noreturn]] void refuse_same_keys([[maybe_unused]] const Key& key) const {
+        std::string spelled;
+        if constexpr (text<Key>) spelled = '"' + std::string(std::string_view(key)) + '"';
+        if constexpr (std::is_integral_v<Key>) spelled = std::to_string(key);
+        refuse_keys_of(&stored<Map>::describe, spelled);
+    }
 
 private:
+    [[noreturn]] void refuse_keys_of(description_source map, const std::string& key) const;
     void run_jobs(std::size_t floor);
 
     place file_;

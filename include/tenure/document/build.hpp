@@ -20,7 +20,7 @@ void build_within(walk& state, const walk::job& both) {
             const auto key = twin_from<typename Twin::key_type>(key_of<Native>(item), state);
             build_new<typename Twin::mapped_type>(value_of<Native>(item), state, [&](const auto&... copied) -> auto& {
                 const auto [added, is_new] = twin.try_emplace(key, copied...);
-                if (!is_new) state.refuse_same_keys();
+                if (!is_new) state.refuse_same_keys<Twin>(key);
                 return added->second;
             });
         }

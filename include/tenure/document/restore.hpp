@@ -175,7 +175,7 @@ void restore_elements(Native& native, const vector<Element>& twin, walk& state) 
     }
 }
 
-template <class Native, class Item>
+template <class Twin, class Native, class Item>
 void restore_item(Native& native, const Item& item, walk& state) {
     std::optional<typename Native::key_type> key;
     restore_new<typename Native::key_type>(
@@ -190,12 +190,12 @@ void restore_item(Native& native, const Item& item, walk& state) {
                     return native.try_emplace(*key, std::forward<decltype(made)>(made)...).first;
                 }
             }();
-            if (native.size() == before) state.refuse_same_keys();
+            if (native.size() == before) state.refuse_same_keys<Twin>(item.first);
             return added->second;
         });
     } else {
         native.insert(native.end(), std::move(*key));
-        if (native.size() == before) state.refuse_same_keys();
+        if (native.size() == before) state.refuse_same_keys<Twin>(item.first);
     }
 }
 
@@ -220,7 +220,7 @@ void restore_entries(Native& native, const Twin& twin, walk& state) {
     }
     if (found == twin.size()) return;
     for (auto item = twin.begin(); item != twin.end(); ++item) {
-        if (found == 0 || !is_found[item.entry_index()]) restore_item(native, *item, state);
+        if (found == 0 || !is_found[item.entry_index()]) restore_item<Twin>(native, *item, state);
     }
 }
 
