@@ -45,7 +45,7 @@ struct model_walks {
 template <class T>
 class document : public detail::document_base {
 public:
-    /// Its address never changes, also when the document is moved.
+    /// It keeps its address when the document is moved. Assigning another document destroys it.
     T& operator*() { return *static_cast<T*>(model()); }
     const T& operator*() const { return *static_cast<const T*>(model()); }
     T* operator->() { return std::addressof(**this); }
