@@ -108,7 +108,7 @@ _IN_PYTHON = [
     (r"TENURE_RENAMED\((\w+), (\w+), (\w+)\)", r'@tenure.stored(renamed={"\2": "\3"}) on \1'),
     (r"TENURE_DROPPED\((\w+), (\w+)\)", r'@tenure.stored(dropped=["\2"]) on \1'),
     (r"TENURE_FORMER_NAMES\((\w+), (\"[^\"]*\")\)", r"@tenure.stored(former_names=[\2]) on \1"),
-    (r"(give open |add )?a migration function", "copy the values to a new file"),
+    (r"(give open (a tenure::conversion or )?|add )?a migration function", "copy the values to a new file"),
     (r"upgrade::(\w+)", r'upgrade="\1"'),
     (r"only write may edit it", "edit it within `with file.transaction():`"),
 ]
