@@ -45,7 +45,7 @@ public:
         } else if constexpr (text<T>) {
             printed += std::string_view(value);
         } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
-            printed += value.string();
+            printed += value.generic_string();
         } else if constexpr (std::is_same_v<T, tenure::integer> || std::is_same_v<T, tenure::value>) {
             printed += to_string(value);
         } else if constexpr (keyed<T>) {
