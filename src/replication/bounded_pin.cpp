@@ -16,6 +16,7 @@ void bounded_pin::hold(std::uint64_t most_file_bytes) {
     first_file_bytes_ = disk_.size();
     pin_.emplace(disk_, 0);
     watching_.schedule(watch_interval);
+    drop_mark();
 }
 
 void bounded_pin::allow(std::uint64_t most_file_bytes) {
@@ -28,9 +29,23 @@ void bounded_pin::raise_to(std::uint64_t position) {
     if (pin_) pin_->raise_to(position);
 }
 
+void bounded_pin::trade_for_mark(std::uint64_t position) {
+    const std::lock_guard lock(mutex_);
+    if (!pin_) return;
+    disk_.set_mark(position, true);
+    mark_ = position;
+    pin_.reset();
+}
+
 void bounded_pin::release() {
     const std::lock_guard lock(mutex_);
     pin_.reset();
+    drop_mark();
+}
+
+void bounded_pin::drop_mark() {
+    if (mark_) disk_.set_mark(*mark_, false);
+    mark_.reset();
 }
 
 bool bounded_pin::take_overflow() {

@@ -19,16 +19,20 @@ public:
     void hold(std::uint64_t most_file_bytes);
     void allow(std::uint64_t most_file_bytes);
     void raise_to(std::uint64_t position);
+    /// Keeps only the segments of the state at this position, until the next `hold` or `release`.
+    void trade_for_mark(std::uint64_t position);
     void release();
     /// Whether it has let go by itself since the last call.
     [[nodiscard]] bool take_overflow();
 
 private:
     void watch() noexcept;
+    void drop_mark();
 
     detail::disk_file& disk_;
     std::mutex mutex_;
     std::optional<detail::log_pin> pin_;
+    std::optional<std::uint64_t> mark_;
     std::uint64_t first_file_bytes_ = 0, most_file_bytes_ = 0;
     bool has_overflowed_ = false;
     detail::background_job watching_{[this] { watch(); }};

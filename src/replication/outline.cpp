@@ -33,8 +33,11 @@ std::optional<frame> outline::read(frame_reader& frames, bool has_segments) {
             if (!decode_record(rest, change)) return std::nullopt;
             const segment_place* old = places_.find(change.id);
             if (old == nullptr && change.kind != record_kind::segment) continue;
-            places_before_.try_emplace(change.id, old != nullptr ? *old : segment_place{});
+            const segment_place before = old != nullptr ? *old : segment_place{};
+            places_before_.try_emplace(change.id, before);
             note_place(places_, change);
+            if (const segment_place* now = places_.find(change.id); now == nullptr || *now != before)
+                dead_bytes_ += before.size_bytes;
         }
     }
     end_ = frames.cursor();

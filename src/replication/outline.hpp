@@ -42,6 +42,9 @@ public:
     [[nodiscard]] bool has_frames_in(std::uint64_t offset, std::uint64_t bytes) const noexcept;
     [[nodiscard]] std::uint64_t log_bytes() const noexcept { return fields_.synced_position - fields_.start.position; }
     [[nodiscard]] std::uint64_t segment_bytes() const noexcept { return segment_bytes_; }
+    /// Of the segments that records have let go of, since it was made or last told to `forget_dead`.
+    [[nodiscard]] std::uint64_t dead_bytes() const noexcept { return dead_bytes_; }
+    void forget_dead() noexcept { dead_bytes_ = 0; }
     [[nodiscard]] place_set segments() const;
 
 private:
@@ -51,7 +54,7 @@ private:
     detail::by_segment_id<detail::segment_place> places_;
     std::map<detail::allocation_id, detail::segment_place>
         places_before_;  ///< Of the ids that have had a record since.
-    std::uint64_t segment_bytes_ = 0;
+    std::uint64_t segment_bytes_ = 0, dead_bytes_ = 0;
 };
 
 }  // namespace tenure::replication

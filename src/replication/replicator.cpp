@@ -172,10 +172,20 @@ private:
         std::optional<shipment> sent = ship_state(file, *shelf_, fields);
         // A writer that fast will make the next shipment a base too, and is spared growing its file for nothing.
         is_overtaken_ ? file.pin.release() : file.pin.raise_to(fields.start.position);
+        let_dead_segments_go(file);
         file.pin.allow(most_file_bytes(file));
         settings_.starts_afresh = false;
         may_have_garbage_ = may_have_garbage_ || sent;
         return sent;
+    }
+
+    /// A pin also keeps each segment that has died since the log's start, which may stand still for hours. Without the
+    /// pin a replica may have to be made anew, so it goes only once as much has died as that would fetch.
+    static void let_dead_segments_go(source_file& file) {
+        outline& known = file.known.value();
+        if (known.dead_bytes() < std::max<std::uint64_t>(known.log_bytes() + known.segment_bytes(), 1 << 20)) return;
+        known.forget_dead();
+        file.pin.trade_for_mark(known.end().position);
     }
 
     /// Reads all of the log anew. Returns why it cannot go on from the shelf, or nothing if it can.

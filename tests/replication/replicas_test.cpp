@@ -24,6 +24,30 @@ protected:
     replication::replica copier{store, copy};
 };
 
+TEST_F(replicated, dead_segments_are_reused_while_the_log_stands_still_and_a_replica_stays_in_place) {
+    auto file = tenure::open<Mail>(path);
+    replication::replicator shipper(path, store);
+    replication::replica copier(store, copy);
+    std::uint64_t inode = 0;
+    for (int round = 0; round < 30; ++round) {
+        for (unsigned step = 0; step < 5; ++step) file.edit().wallpaper().set(tenure::string(noise(200'000, step)));
+        file.edit().wallpaper().set(tenure::string(noise(200'000, 5 + static_cast<unsigned>(round))));
+        commit(file, shipper, round + 1);
+        copier.catch_up();
+        const std::uint64_t now = tenure::detail::system_files().find(copy).value().inode;
+        EXPECT_TRUE(std::exchange(inode, now) == now || round == 0) << round;
+    }
+    EXPECT_LT(fs::file_size(path), 16U << 20);
+    EXPECT_EQ(tenure::open<Mail>(copy, {.read_only = true})->wallpaper.load(), file->wallpaper.load());
+
+    // An idle replicator keeps no mark.
+    shipper.ship();
+    shipper.ship();
+    file.edit().wallpaper().set("");
+    file.compact();
+    EXPECT_LT(fs::file_size(path), 100'000U);
+}
+
 TEST_F(live_replica, moves_in_place_and_its_follower_is_told) {
     auto follower = tenure::follow<Mail>(copy);
     std::vector<std::string> changed;
