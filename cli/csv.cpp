@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 #include <tenure/core/error.hpp>
+#include <utility>
 
 #include "lines.hpp"
 
