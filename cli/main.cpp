@@ -132,13 +132,25 @@ status run(int argc, char** argv) {
     return status::failure;
 }
 
+/// Where a writer keeps a file from being replaced, the library's advice is for a programmer.
+std::string for_an_operator(const tenure::error& failure) {
+    constexpr std::string_view in_use = "the file is already open for writing";
+    std::string text = failure.what();
+    const std::size_t at = text.rfind(in_use);
+    if (failure.code() == tenure::errc::locked && at != std::string::npos &&
+        (text.ends_with(in_use) || text.ends_with("lock_timeout"))) {
+        text.erase(at + in_use.size()).append("; stop the program that writes it first");
+    }
+    return text;
+}
+
 status run_and_report(int argc, char** argv) {
     try {
         const status result = run(argc, argv);
         finish_output();
         return result;
     } catch (const tenure::error& failure) {
-        complain(failure.what());
+        complain(for_an_operator(failure));
         if (failure.code() == tenure::errc::corrupt)
             std::cerr << "To save what can still be read: tenure salvage FILE TO\n";
         if (failure.code() == tenure::errc::test_failed) return status::negative;

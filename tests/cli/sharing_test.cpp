@@ -1,4 +1,5 @@
 // The command beside a program that has the file open.
+#include <tenure/on_disk.hpp>
 #include <tenure/tenure.hpp>
 #include <thread>
 
@@ -38,6 +39,49 @@ TEST_F(beside_a_program, that_does_not_an_edit_names_the_option_or_waits) {
     };
     EXPECT_EQ(run({"set", "f", "/a", "1", "--wait=600"}, {.meanwhile = close_soon}).status, 0);
     EXPECT_EQ(ok({"dump", "f"}), R"({"a":1})");
+}
+
+TEST_F(beside_a_program, that_writes_a_file_is_not_replaced_and_the_advice_is_to_stop_it) {
+    import("other", "1");
+    write("key", std::string(32, 'k'));
+    ASSERT_EQ(run({"replicate", "other", "store", "--once"}).status, 0);
+    const auto replace = [&] {
+        for (const auto& words : std::vector<std::vector<std::string>>{{"backup", "other", "f"},
+                                                                       {"encrypt", "f", "--key-file", "key"},
+                                                                       {"restore", "store", "f", "--force"}}) {
+            EXPECT_TRUE(run(words).refused("open for writing; stop the program that writes it first")) << words[0];
+        }
+    };
+    auto file = tenure::open<counters>(folder / "f");
+    replace();
+    file.close();
+    tenure::open<counters>(folder / "f", {.take_turns = true}).write([&](const auto& /*all*/) { replace(); });
+}
+
+TEST_F(beside_a_program, that_holds_erased_values_compact_says_so) {
+    using body = tenure::on_disk<tenure::string>;
+    auto file = tenure::open<body>(folder / "f");
+    file.edit().set(tenure::string(std::string(2 << 20, 'x')));
+    auto follower = tenure::follow<body>(folder / "f");
+    file.edit().set(tenure::string("small"));
+    file.close();
+    const outcome held = run({"compact", "f"});
+    EXPECT_TRUE(held.status == 0 && contains(held.err, "neither given back nor wiped")) << held.err;
+    follower.close();
+    ok({"compact", "f"});
+}
+
+TEST_F(beside_a_program, that_has_ended_compact_does_not_take_rounding_for_held_space) {
+    for (const std::size_t size : {1U, 130U, 2100U, 4100U}) {
+        const std::string name = std::to_string(size);
+        auto file = tenure::open<tenure::vector<tenure::on_disk<tenure::string>>>(folder / name);
+        file.transact([&] {
+            for (std::size_t room = 0; room < 2 << 20; room += size + 128)
+                file.edit().push_back(tenure::string(std::string(size, 'x')));
+        });
+        file.close();
+        ok({"compact", name});
+    }
 }
 
 TEST_F(beside_a_program, watch_prints_each_change_and_goes_on_through_a_change_of_types) {
