@@ -86,6 +86,7 @@ TEST_F(beside_a_program, that_has_ended_compact_does_not_take_rounding_for_held_
 
 TEST_F(beside_a_program, watch_prints_each_change_and_goes_on_through_a_change_of_types) {
     auto file = tenure::open<counters>(folder / "f");
+    import("other", R"({"a/b": [true]})");
     const auto await_lines = [&](std::ptrdiff_t count) {
         while (std::ranges::count(output_so_far(), '\n') < count) std::this_thread::sleep_for(1ms);
     };
@@ -94,7 +95,6 @@ TEST_F(beside_a_program, watch_prints_each_change_and_goes_on_through_a_change_o
         file.edit()["a/b"].set(1);
         await_lines(2);
         file.close();
-        import("other", R"({"a/b": [true]})");
         std::filesystem::rename(folder / "other", folder / "f");
         await_lines(3);
         write("junk", "no Tenure file");
