@@ -43,8 +43,8 @@ dynamic_file open_with(const char* path, const tenure_options& given) {
     const bool has_schema = given.schema_json != nullptr;
     const schema types = json::to_schema(json::parse(has_schema ? given.schema_json : R"({"root": "value"})"));
     if ((given.flags & TENURE_OPEN_FOLLOW) != 0) {
-        return has_schema ? dynamic_file::follow(required(path, "path"), types, settings)
-                          : dynamic_file::follow(required(path, "path"), settings);
+        return has_schema ? dynamic_file::follow(utf8_path(required(path, "path")), types, settings)
+                          : dynamic_file::follow(utf8_path(required(path, "path")), settings);
     }
     // First, so that a mistake in it shows on every run, and leaves no file.
     std::optional<dynamic_file> initial;
@@ -55,8 +55,8 @@ dynamic_file open_with(const char* path, const tenure_options& given) {
     dynamic_defaults defaults;
     if (initial) defaults.root = [&initial](const cursor& zero) { zero.set(**initial); };
     if (path == nullptr) return dynamic_file::open_in_memory(types, settings, defaults);
-    return has_schema ? dynamic_file::open(path, types, settings, defaults)
-                      : dynamic_file::open_or_create(path, types, settings, defaults);
+    return has_schema ? dynamic_file::open(utf8_path(path), types, settings, defaults)
+                      : dynamic_file::open_or_create(utf8_path(path), types, settings, defaults);
 }
 
 void refuse_within_callback(const open_file& state, const std::string& action) {
@@ -115,14 +115,14 @@ tenure_status tenure_compact(tenure_file* file) {
 }
 
 tenure_status tenure_backup(tenure_file* file, const char* path) {
-    return guarded([&] { file_of(file).backup(required(path, "path")); });
+    return guarded([&] { file_of(file).backup(utf8_path(required(path, "path"))); });
 }
 
 tenure_status tenure_check(const char* path) { return tenure_check_with_key(path, nullptr); }
 
 tenure_status tenure_check_with_key(const char* path, const tenure_key* key) {
     return guarded([&] {
-        const tenure::check_report report = tenure::check(required(path, "path"), {.key = key_of(key)});
+        const tenure::check_report report = tenure::check(utf8_path(required(path, "path")), {.key = key_of(key)});
         if (report.errors.empty()) return;
         const tenure::finding& first = report.errors.front();
         throw tenure::error(tenure::errc::corrupt, path,

@@ -4,6 +4,7 @@
 #include <limits>
 #include <span>
 #include <tenure/core/error.hpp>
+#include <tenure/core/utf8_path.hpp>
 #include <tenure_sql.hpp>
 
 namespace cli {
@@ -101,6 +102,8 @@ tenure::value database::run(std::string_view text, const std::vector<std::string
     return one.next(row) ? row.front() : tenure::value();
 }
 
-std::string database_path(const std::string& path) { return (std::filesystem::path(".") / path).string(); }
+std::string database_path(const std::string& path) {
+    return tenure::utf8_path(path).has_root_path() ? path : "./" + path;
+}
 
 }  // namespace cli

@@ -16,7 +16,7 @@ namespace {
 
 tenure::dynamic_file load(const std::string& path, const tenure::options& settings) {
     const progress shown("Loading the file");
-    return tenure::dynamic_file::open(path, settings);
+    return tenure::dynamic_file::open(tenure::utf8_path(path), settings);
 }
 
 std::chrono::milliseconds time_to_wait(const arguments& given) {
@@ -34,7 +34,7 @@ std::chrono::milliseconds time_to_wait(const arguments& given) {
 [[noreturn]] void refuse_locked(const std::string& path) {
     throw tenure::error(
         tenure::errc::locked, path,
-        tenure::writer_of(path) == tenure::writer_kind::exclusive
+        tenure::writer_of(tenure::utf8_path(path)) == tenure::writer_kind::exclusive
             ? "the file is already open for writing, by a program that does not take turns; have that "
               "open it with the option take_turns, or add --wait SECONDS to wait until it closes the file"
             : "another writer did not give up its turn in time; add --wait SECONDS to wait longer");
@@ -55,7 +55,8 @@ void take_turn(const arguments& given, const std::function<void(tenure::dynamic_
     const tenure::options settings{
         .create = false, .lock_timeout = time_to_wait(given), .take_turns = true, .key = key_for(path)};
     const auto require_no_owner = [&] {
-        if (!given.has("--wait") && tenure::writer_of(path) == tenure::writer_kind::exclusive) refuse_locked(path);
+        if (!given.has("--wait") && tenure::writer_of(tenure::utf8_path(path)) == tenure::writer_kind::exclusive)
+            refuse_locked(path);
     };
     require_no_owner();
     tenure::dynamic_file file = load(path, settings);
@@ -72,7 +73,7 @@ void take_turn(const arguments& given, const std::function<void(tenure::dynamic_
 
 tenure::schema read_types(const std::string& path) {
     try {
-        if (path != "-" && !std::filesystem::is_fifo(path)) return open_beside(path).schema();
+        if (path != "-" && !std::filesystem::is_fifo(tenure::utf8_path(path))) return open_beside(path).schema();
     } catch (const tenure::error& failure) {
         if (failure.code() != tenure::errc::not_a_tenure_file) throw;
     }
@@ -95,10 +96,11 @@ void require_target(const std::string& target, const std::vector<std::string>& s
         throw std::runtime_error("the file to write needs a name; it cannot be a stream");
     // Whatever else keeps the target from being examined also keeps it from being written, which says why.
     std::error_code ignored;
-    if (!fs::exists(fs::symlink_status(target, ignored))) return;
-    if (!fs::is_regular_file(target, ignored)) throw std::runtime_error(target + ": exists, and is not a regular file");
+    if (!fs::exists(fs::symlink_status(tenure::utf8_path(target), ignored))) return;
+    if (!fs::is_regular_file(tenure::utf8_path(target), ignored))
+        throw std::runtime_error(target + ": exists, and is not a regular file");
     for (const std::string& source : sources) {
-        if (fs::equivalent(source, target, ignored)) {
+        if (fs::equivalent(tenure::utf8_path(source), tenure::utf8_path(target), ignored)) {
             throw std::runtime_error(fmt::format("{}: this is the same file as {}; give another name", target, source));
         }
     }

@@ -121,7 +121,7 @@ const tenure::key* key_for(const std::string& path, key_need need) {
     if (given_key() != nullptr && need != key_need::if_encrypted) return given_key();
     if (const auto asked = keys_asked_for.find(path); asked != keys_asked_for.end()) return &asked->second;
     try {
-        if (!tenure::is_encrypted(path)) return nullptr;
+        if (!tenure::is_encrypted(tenure::utf8_path(path))) return nullptr;
     } catch (const tenure::error&) {
         // The command meets it again, and knows what to say.
         return nullptr;

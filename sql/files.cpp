@@ -24,7 +24,7 @@ snapshot open_files::get(const std::string& path) {
 snapshot open_files::read(const std::string& path) {
     const auto known = keys_by_path.find(path);
     const options settings{.read_only = true, .key = known != keys_by_path.end() ? &known->second : nullptr};
-    snapshot state = std::make_shared<const dynamic_file>(dynamic_file::open(path, settings));
+    snapshot state = std::make_shared<const dynamic_file>(dynamic_file::open(utf8_path(path), settings));
     return last_ = by_path_[path] = std::move(state);
 }
 

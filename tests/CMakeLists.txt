@@ -21,6 +21,8 @@ if(NOT TENURE_OPTIMIZE_TESTS)
   add_compile_options(-O0)
 endif()
 
+# libc++ 19 has std::jthread only with this.
+add_compile_definitions($<$<CXX_COMPILER_ID:Clang>:_LIBCPP_ENABLE_EXPERIMENTAL>)
 if(WIN32 AND CMAKE_CROSSCOMPILING)
   add_compile_definitions(TENURE_UNDER_WINE)
 endif()

@@ -11,10 +11,10 @@ namespace {
 /// Whether `path` is an empty file or a Tenure file, be it damaged or of a later version, and not an encrypted one in
 /// the place of a copy in the clear.
 bool may_be_older_copy(const std::string& path, bool of_encrypted) {
-    if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return false;
-    if (std::filesystem::is_empty(path)) return true;
+    if (std::error_code missing; !std::filesystem::is_regular_file(tenure::utf8_path(path), missing)) return false;
+    if (std::filesystem::is_empty(tenure::utf8_path(path))) return true;
     try {
-        return !tenure::is_encrypted(path) || of_encrypted;
+        return !tenure::is_encrypted(tenure::utf8_path(path)) || of_encrypted;
     } catch (const tenure::error& failure) {
         return failure.code() == tenure::errc::corrupt || failure.code() == tenure::errc::newer_format;
     }
@@ -24,7 +24,7 @@ status run_backup(const arguments& given) {
     require_target(given["TO"], {given["FILE"]},
                    given.has("--force") || may_be_older_copy(given["TO"], key_for(given["FILE"]) != nullptr));
     tenure::dynamic_file file = open_to_read(given["FILE"]);
-    with_progress("Writing the copy", [&] { file.backup(given["TO"]); });
+    with_progress("Writing the copy", [&] { file.backup(tenure::utf8_path(given["TO"])); });
     return status::success;
 }
 

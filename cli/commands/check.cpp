@@ -57,7 +57,7 @@ status run_check(const arguments& given) {
     tenure::check_report report;
     try {
         const tenure::options settings{.key = key_for(path, key_need::optional)};
-        report = with_progress("Checking", [&] { return tenure::check(path, settings); });
+        report = with_progress("Checking", [&] { return tenure::check(tenure::utf8_path(path), settings); });
     } catch (const tenure::error& failure) {
         if (given.has("--json"))
             print_check_json({.errors = {{std::nullopt, std::string(failure.cause())}}}, "unreadable");

@@ -25,13 +25,13 @@ status run_compact(const arguments& given) {
     const std::string path = given["FILE"];
     // Measured first, since opening reserves space. If that fails, opening says why.
     std::error_code unreadable;
-    const std::uint64_t before = std::filesystem::file_size(path, unreadable);
+    const std::uint64_t before = std::filesystem::file_size(tenure::utf8_path(path), unreadable);
     std::uint64_t held = 0;
     take_turn(given, [&](tenure::dynamic_file& file) {
         with_progress("Compacting", [&] { file.compact(); });
         held = held_bytes(file);
     });
-    const std::uint64_t after = std::filesystem::file_size(path);
+    const std::uint64_t after = std::filesystem::file_size(tenure::utf8_path(path));
     if (given.has("--json")) {
         print_json(tenure::value::object{{"bytes_before", before}, {"bytes_after", after}});
     } else {

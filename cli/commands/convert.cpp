@@ -33,8 +33,10 @@ status run_convert(const arguments& given) {
     const tenure::options settings{.key = key_for(given["FILE"])};
     std::vector<tenure::schema_difference> converted;
     try {
-        with_progress("Converting",
-                      [&] { converted = tenure::convert(given["FILE"], given["TO"], types, changes, settings); });
+        with_progress("Converting", [&] {
+            converted = tenure::convert(tenure::utf8_path(given["FILE"]), tenure::utf8_path(given["TO"]), types,
+                                        changes, settings);
+        });
     } catch (const tenure::error& failure) {
         if (failure.code() != tenure::errc::schema_mismatch) throw;
         std::istringstream lines{std::string(failure.cause())};

@@ -16,7 +16,8 @@ status run_gc(const arguments& given) {
     const std::string path = given["FILE"];
     const bool dry_run = given.has("--dry-run");
     const tenure::options settings{.key = key_for(path)};
-    const tenure::check_report before = with_progress("Checking", [&] { return tenure::check(path, settings); });
+    const tenure::check_report before =
+        with_progress("Checking", [&] { return tenure::check(tenure::utf8_path(path), settings); });
     if (!before.errors.empty()) throw tenure::error(tenure::errc::corrupt, path, before.errors.front().cause);
 
     std::uint64_t allocations = before.leaks.size();

@@ -21,7 +21,7 @@ public:
     temporary_folder& operator=(const temporary_folder&) = delete;
     ~temporary_folder() {
         std::error_code ignored;
-        std::filesystem::remove_all(path_, ignored);
+        std::filesystem::remove_all(tenure::utf8_path(path_), ignored);
     }
 
     [[nodiscard]] std::string operator/(const std::string& name) const { return path_ + '/' + name; }
@@ -35,19 +35,20 @@ std::string_view verify(replication::store& in, replication::generation_report& 
     const temporary_folder folder;
     const std::string path = folder / "restored";
     try {
-        replication::restore(in, path, {.generation = generation.name});
+        replication::restore(in, tenure::utf8_path(path), {.generation = generation.name});
     } catch (const replication::damaged_store& damage) {
         generation.damage = damage.cause();
         return "";
     }
     tenure::check_report report;
     try {
-        report = tenure::check(path, {.key = tenure::is_encrypted(path) ? given_key() : nullptr});
+        report = tenure::check(tenure::utf8_path(path),
+                               {.key = tenure::is_encrypted(tenure::utf8_path(path)) ? given_key() : nullptr});
     } catch (const tenure::error& failure) {
         // The file may have had another key then.
         if (failure.code() != tenure::errc::wrong_key) throw;
         complain(generation.name + ": " + std::string(failure.cause()));
-        report = tenure::check(path);
+        report = tenure::check(tenure::utf8_path(path));
     }
     if (!report.errors.empty()) generation.damage = report.errors.front().cause;
     return report.checksums_only ? "checksums intact" : "verified";

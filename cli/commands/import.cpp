@@ -50,7 +50,7 @@ status run_import(const arguments& given) {
     // Again, since reading a pipe can take any time.
     require_free_target();
     if (given_key() != nullptr) kept->change_key(*given_key());
-    with_progress("Writing the file", [&] { kept->backup(target); });
+    with_progress("Writing the file", [&] { kept->backup(tenure::utf8_path(target)); });
     return status::success;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 text_form form_of_input(const arguments& given) {
     if (given.has("--csv") || given.has("--separator")) return text_form::csv;
-    const std::filesystem::path ending = std::filesystem::path(given["INPUT"]).extension();
+    const std::filesystem::path ending = tenure::utf8_path(given["INPUT"]).extension();
     if (given.has("--lines") || ending == ".jsonl" || ending == ".ndjson") return text_form::lines;
     return ending == ".csv" || ending == ".tsv" ? text_form::csv : text_form::unknown;
 }

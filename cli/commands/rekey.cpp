@@ -10,7 +10,7 @@ namespace {
 /// Before any key is asked for.
 void require_convertible(const arguments& given, bool is_encrypted) {
     const std::string path = given["FILE"];
-    if (tenure::is_encrypted(path) != is_encrypted) {
+    if (tenure::is_encrypted(tenure::utf8_path(path)) != is_encrypted) {
         throw std::runtime_error(path + (is_encrypted
                                              ? ": the file is not encrypted"
                                              : ": the file is encrypted already; tenure rekey changes its key"));
@@ -20,7 +20,8 @@ void require_convertible(const arguments& given, bool is_encrypted) {
 
 status rewrite(const arguments& given, const tenure::key* old_key, const tenure::key* next_key) {
     const progress shown("Rewriting");
-    tenure::rekey(given["FILE"], given[given.has("TO") ? "TO" : "FILE"], next_key, {.key = old_key});
+    tenure::rekey(tenure::utf8_path(given["FILE"]), tenure::utf8_path(given[given.has("TO") ? "TO" : "FILE"]), next_key,
+                  {.key = old_key});
     return status::success;
 }
 
@@ -39,7 +40,7 @@ status run_rekey(const arguments& given) {
     require_convertible(given, true);
     const tenure::key* old = key_for(given["FILE"]);
     // So that a wrong one is refused before the new one is asked for.
-    static_cast<void>(tenure::is_encrypted(given["FILE"], {.key = old}));
+    static_cast<void>(tenure::is_encrypted(tenure::utf8_path(given["FILE"]), {.key = old}));
     const tenure::key next = new_key(given, "new-");
     return rewrite(given, old, &next);
 }

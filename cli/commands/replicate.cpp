@@ -22,7 +22,7 @@ public:
     explicit shipping(const arguments& given)
         : log_(given),
           store_(open_store(given)),
-          replicator_(given["FILE"], *store_, replicator_options_of(given, log_)) {}
+          replicator_(tenure::utf8_path(given["FILE"]), *store_, replicator_options_of(given, log_)) {}
 
     void ship() {
         const replication::time_point start = time_now();

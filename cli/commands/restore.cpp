@@ -23,7 +23,7 @@ void report_state(const event_log& log, const replication::state& state) {
 
 status follow_store(const arguments& given, replication::store& from) {
     const event_log log(given);
-    replication::replica copy(from, given["FILE"], given.has("--force"));
+    replication::replica copy(from, tenure::utf8_path(given["FILE"]), given.has("--force"));
     repeat_until_stopped(interval_of(given), [&] {
         try {
             if (const std::optional<replication::state> reached = copy.catch_up()) report_state(log, *reached);
@@ -51,8 +51,9 @@ status run_restore(const arguments& given) {
     const std::unique_ptr<replication::store> from = open_store(given);
     if (given.has("--follow")) return follow_store(given, *from);
     try {
-        report_state(event_log(given),
-                     with_progress("Restoring", [&] { return replication::restore(*from, given["FILE"], wanted); }));
+        report_state(event_log(given), with_progress("Restoring", [&] {
+                         return replication::restore(*from, tenure::utf8_path(given["FILE"]), wanted);
+                     }));
     } catch (const replication::damaged_store& damage) {
         complain(damage.what());
         const std::optional<replication::time_point> earlier = damage.earlier();

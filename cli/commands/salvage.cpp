@@ -21,8 +21,9 @@ tenure::salvage_report salvage(const arguments& given) {
         if (given.has("--schema")) types = read_types(given["--schema"]);
         const tenure::options settings{.key = key_for(given["FILE"])};
         const progress shown("Salvaging");
-        return types ? tenure::salvage(given["FILE"], given["TO"], *types, settings)
-                     : tenure::salvage(given["FILE"], given["TO"], settings);
+        return types
+                   ? tenure::salvage(tenure::utf8_path(given["FILE"]), tenure::utf8_path(given["TO"]), *types, settings)
+                   : tenure::salvage(tenure::utf8_path(given["FILE"]), tenure::utf8_path(given["TO"]), settings);
     } catch (const tenure::error& failure) {
         // As another type, or the message would go on to recommend this very command.
         throw std::runtime_error(failure.what());

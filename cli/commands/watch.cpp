@@ -20,7 +20,7 @@ void print_patch(const tenure::value& patch) {
 /// Returns when the file's types change. `shown` is what the patches so far have led to, if there were any.
 void watch_until_upgrade(const arguments& given, std::optional<tenure::value>& shown) {
     tenure::dynamic_file file = tenure::dynamic_file::follow(
-        given["FILE"], {.upgrade = tenure::upgrade::refuse, .key = key_for(given["FILE"])});
+        tenure::utf8_path(given["FILE"]), {.upgrade = tenure::upgrade::refuse, .key = key_for(given["FILE"])});
     tenure::json::watcher part = about(given["FILE"], [&] { return tenure::json::watcher(file, given["POINTER"]); });
     if (shown) {
         print_patch(tenure::json::diff(*std::exchange(shown, std::nullopt), part.shown()));

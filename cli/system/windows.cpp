@@ -86,7 +86,8 @@ std::optional<std::uint64_t> file_bytes(std::FILE* stream) {
 std::string make_temporary_folder() {
     for (std::random_device random;;) {
         const auto path = std::filesystem::temp_directory_path() / ("tenure-" + std::to_string(random()));
-        if (create_directory(path)) return path.string();
+        const std::u8string text = path.u8string();
+        if (create_directory(path)) return {text.begin(), text.end()};
     }
 }
 

@@ -77,6 +77,9 @@ public:
     virtual void sync_name() = 0;
     /// Renames a staged file onto its target, atomically.
     virtual void publish() = 0;
+    /// For a file that is about to be replaced, which some file systems refuse while it is open. Any later call may
+    /// fail.
+    virtual void step_aside() noexcept {}
 
     /// Takes the writer's lock, after those who asked earlier. Throws `errc::locked` at the deadline.
     virtual void lock(const lock_terms& terms) = 0;

@@ -49,9 +49,12 @@ header header_to_end(disk_file& disk, const std::shared_ptr<keyring>& keys) {
 
 /// The caller has pinned all that `fields` leads to.
 void copy_log(const std::shared_ptr<disk_file>& disk, const header& fields, std::unique_ptr<disk_file> staged,
-              const copy_terms& terms) {
+              const copy_terms& terms, bool is_done_with_disk = false) {
     const log_contents source(disk, fields, terms.setting.copy_window_bytes);
-    write_copy(std::move(staged), terms, source.ids(), source, [&] { source.require_sound(); });
+    write_copy(std::move(staged), terms, source.ids(), source, [&] {
+        source.require_sound();
+        if (is_done_with_disk) disk->step_aside();
+    });
 }
 
 }  // namespace
@@ -142,5 +145,5 @@ void tenure::rekey(const std::filesystem::path& source, const std::filesystem::p
     log_pin pin(*disk, 0);
     const header fields = header_to_end(*disk, keys);
     pin.raise_to(fields.start.position);
-    copy_log(disk, fields, std::move(staged), {setting, key_access::source_of(new_key)});
+    copy_log(disk, fields, std::move(staged), {setting, key_access::source_of(new_key)}, true);
 }

@@ -1,5 +1,6 @@
 #include "json/times.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -97,7 +98,7 @@ std::optional<value> read_time(const schema& types, const descriptor& time_point
     // By way of its digits, so that it is rounded once.
     const std::string digits = to_string(above * integer("1" + std::string(60, '0')) / below) + "e-60";
     double ticks = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), ticks);
+    fast_float::from_chars(digits.data(), digits.data() + digits.size(), ticks);
     return ticks;
 }
 

@@ -1,6 +1,7 @@
 // A store whose objects are files.
 #include <cerrno>
 #include <tenure/core/error.hpp>
+#include <tenure/core/utf8_path.hpp>
 
 #include "io/disk.hpp"
 #include "io/folders.hpp"
@@ -17,7 +18,8 @@ using detail::system_files;
 
 class folder_store final : public store {
 public:
-    explicit folder_store(const std::string& folder) : name_(folder), root_(system_files().absolute(folder)) {}
+    explicit folder_store(const std::string& folder)
+        : name_(folder), root_(system_files().absolute(utf8_path(folder))) {}
 
     const std::string& name() const noexcept override { return name_; }
 
@@ -113,10 +115,11 @@ private:
 
     void for_each_name(const std::string& folder, const std::function<void(const std::string&)>& visit) const {
         std::error_code failure;
-        for (fs::directory_iterator next(root_ / folder, failure), end; !failure && next != end;
+        for (fs::directory_iterator next(root_ / utf8_path(folder), failure), end; !failure && next != end;
              next.increment(failure))
             visit(folder + detail::path_text(next->path().filename()));
-        if (failure && failure != std::errc::no_such_file_or_directory) fail("list", root_ / folder, failure);
+        if (failure && failure != std::errc::no_such_file_or_directory)
+            fail("list", root_ / utf8_path(folder), failure);
     }
 
     static void sync_folder(const fs::path& folder) {

@@ -60,6 +60,8 @@ private:
         if (file_) file_->disk().unlock();
         try {
             rebuilt_file made = rebuild(listed, *newest, path_, donor.get());
+            if (donor) donor->step_aside();
+            if (file_) file_->disk().step_aside();
             made.publish();
             file_.emplace(std::move(made));
         } catch (...) {

@@ -69,10 +69,16 @@ TEST_F(manners, arguments_arrive_as_they_were_typed) {
     for (const std::string name :
          {"[[aa]]", "++", "%%", "{}", "check", "a=b", "r\xC3\xA9sum\xC3\xA9 \xE6\x97\xA5", odd_name}) {
         import(name, "7");
-        EXPECT_TRUE(std::filesystem::exists(folder / name)) << name;
+        EXPECT_TRUE(std::filesystem::exists(folder.folder() / tenure::utf8_path(name))) << name;
         EXPECT_EQ(ok({"schema", name, "--diff", name}), "The types are the same.");
         EXPECT_EQ(ok({"schema", "--diff=" + name, "--", name}), "The types are the same.");
     }
+    const std::string wide = "\xC3\xA9\xE6\x97\xA5";
+    support::write_file(folder.folder() / u8"\u00e9\u65e5.json", "[8]");
+    ok({"import", wide, wide + ".json"});
+    EXPECT_EQ(run({"replicate", wide, wide + " store", "--once"}).status, 0);
+    EXPECT_TRUE(exists(folder.folder() / u8"\u00e9\u65e5") && is_directory(folder.folder() / u8"\u00e9\u65e5 store"));
+    EXPECT_TRUE(run({"dump", wide + "?"}).refused("tenure: " + wide + "?: "));
     EXPECT_TRUE(run({"check", "a", "extra"}).refused(": extra\n"));
 }
 

@@ -85,6 +85,7 @@ TEST_F(beside_a_program, that_has_ended_compact_does_not_take_rounding_for_held_
 }
 
 TEST_F(beside_a_program, watch_prints_each_change_and_goes_on_through_a_change_of_types) {
+    SKIP_WHERE_NO_OPEN_FILE_IS_REPLACED();
     auto file = tenure::open<counters>(folder / "f");
     import("other", R"({"a/b": [true]})");
     const auto await_lines = [&](std::ptrdiff_t count) {

@@ -174,6 +174,7 @@ TEST_F(encrypted_file, equal_values_on_disk_are_equal_and_count_the_same) {
 }
 
 TEST_F(encrypted_file, a_follower_outlives_its_replacement_and_notices_only_what_differs) {
+    SKIP_WHERE_NO_OPEN_FILE_IS_REPLACED();
     auto file = filled();
     file.backup(folder / "copy");
     file.close();
@@ -199,7 +200,9 @@ TEST_F(encrypted_file, rekey_converts_in_every_direction_and_not_beside_a_writer
     expect_filled(*tenure::open<Mail>(folder / "plain"));
     fs::permissions(folder / "plain", fs::perms::owner_read | fs::perms::owner_write);
     tenure::rekey(folder / "plain", folder / "plain", &other);
+#ifndef _WIN32
     EXPECT_EQ(fs::status(folder / "plain").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+#endif
     expect_filled(*tenure::open<Mail>(folder / "plain", {.key = &other}));
     EXPECT_EQ(failure_of([&] { tenure::rekey(path, path, nullptr, {.key = &other}); }), errc::wrong_key);
     EXPECT_EQ(failure_of([&] { tenure::rekey(path, path, &other); }), errc::wrong_key);

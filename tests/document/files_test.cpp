@@ -114,7 +114,7 @@ TEST_F(DocumentFiles, HaveTheDescriptorsOfTheirCounterpartsInAFile) {
     {
         auto doc = tenure::open_document<as_document::Root>(first);
         auto mesh = std::make_unique<as_document::Mesh>();
-        mesh->source = std::filesystem::path("models") / "théière.obj";
+        mesh->source = std::filesystem::path("models") / u8"théière.obj";
         mesh->corners[1][0] = 2;
         doc->nodes.push_back(std::move(mesh));
         doc->masks["a"] = doc->masks["b"] = std::make_shared<std::vector<bool>>(3, true);

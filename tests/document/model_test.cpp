@@ -255,7 +255,7 @@ TEST(DocumentModel, SavesUndoesRedoesRevertsAndReopensAsAPlainCopyDoes) {
         }
         Material::end_all();
         Shape::free_ended();
-        ASSERT_TRUE(Material::living.empty());
+        ASSERT_EQ(Material::living.size(), 0U);
         if (HasFailure()) return;
     }
 }

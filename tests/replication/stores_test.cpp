@@ -27,8 +27,10 @@ TEST_F(replicated, only_what_is_synced_and_new_is_shipped_and_an_idle_one_asks_n
     EXPECT_FALSE(shipper.has_later_commits());
     EXPECT_FALSE(replication::replicator(path, store).ship());
     EXPECT_TRUE(restored()->messages == file->messages);
+#ifndef _WIN32
     EXPECT_EQ(fs::status(copy).permissions(), fs::perms(0600));
     EXPECT_EQ(fs::status(home / objects().begin()->first).permissions(), fs::perms(0600));
+#endif
     EXPECT_EQ(failure_of([&] { replication::restore(store, path); }), errc::locked);
 }
 
@@ -278,6 +280,7 @@ TEST_F(replicated, after_damage_to_the_newest_state_no_older_pack_is_trusted) {
 }
 
 TEST_F(replicated, a_file_that_is_replaced_or_overwritten_by_an_older_copy_is_shipped_as_it_is) {
+    SKIP_WHERE_NO_OPEN_FILE_IS_REPLACED();
     auto file = tenure::open<Mail>(path);
     replication::replicator shipper(path, store);
     commit(file, shipper, 1);

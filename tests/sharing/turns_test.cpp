@@ -37,6 +37,7 @@ TEST_F(turns, allow_no_edit_outside_write) {
 }
 
 TEST_F(turns, go_on_in_a_backup_that_was_moved_over_the_file) {
+    SKIP_WHERE_NO_OPEN_FILE_IS_REPLACED();
     auto counter = tenure::open<int>(folder / "counter", {.take_turns = true});
     const auto count_up = [&] { counter.write([](const auto& count) { count += 1; }); };
     count_up();
@@ -111,6 +112,7 @@ TEST_F(turns, pass_to_a_writer_that_waits_and_keeps_the_lock) {
 }
 
 TEST_F(turns, go_on_in_the_file_that_has_replaced_theirs) {
+    SKIP_WHERE_NO_OPEN_FILE_IS_REPLACED();
     one.backup(folder / "old");
     pay(one);
     one.close();

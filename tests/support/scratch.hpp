@@ -17,6 +17,10 @@ inline constexpr bool is_under_wine = true;
 inline constexpr bool is_under_wine = false;
 #endif
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define SKIP_WHERE_NO_OPEN_FILE_IS_REPLACED() \
+    if (support::is_under_wine) GTEST_SKIP() << "Wine cannot replace an open file"
+
 /// A new temporary folder, removed with its files.
 class scratch {
 public:

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <tenure/core/utf8_path.hpp>
 
 namespace tenure {
 

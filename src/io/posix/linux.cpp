@@ -1,5 +1,6 @@
 // With any C library. musl has no function for some of these system calls, so those are made directly.
 #include <fcntl.h>
+#include <linux/falloc.h>
 #include <linux/fiemap.h>
 #include <linux/fs.h>
 #include <linux/magic.h>

@@ -64,6 +64,11 @@ BOOL rename_over_open_file(const std::wstring& from, const std::wstring& to) {
 }  // namespace
 
 windows_file::~windows_file() {
+    step_aside();
+    if (!staged_.empty()) DeleteFileW(staged_.c_str());
+}
+
+void windows_file::step_aside() noexcept {
     if (!file_) return;
     // Closing alone would release the locks only when the system gets round to it.
     {
@@ -72,7 +77,6 @@ windows_file::~windows_file() {
     }
     unlock();
     file_.reset();
-    if (!staged_.empty()) DeleteFileW(staged_.c_str());
 }
 
 std::optional<file_identity> windows_file::identify(HANDLE file) noexcept {
@@ -91,6 +95,7 @@ std::optional<file_identity> windows_file::identify(HANDLE file) noexcept {
 file_identity windows_file::identity() const {
     std::optional<file_identity> found = identify(file_.get());
     if (!found) fail("examine the file", GetLastError());
+    found->device = device_.value_or(found->device);
     if (has_own_access_list(file_.get())) found->permissions = private_permissions;
     return *found;
 }
@@ -132,6 +137,7 @@ void windows_file::stage(const std::filesystem::path& target, const file_identit
     std::wstring staged = target_.substr(0, target_.rfind(L'\\') + 1).append(own_name.begin(), own_name.end());
     open_handle(staged, true, CREATE_NEW, is_private);
     staged_ = std::move(staged);
+    device_ = identity().device;
     lock({});
 }
 

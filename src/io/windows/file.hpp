@@ -29,6 +29,7 @@ public:
     void sync() override;
     void sync_name() override;
     void publish() override;
+    void step_aside() noexcept override;
     void unlock() noexcept override;
 
 private:
@@ -74,6 +75,7 @@ private:
 
     std::filesystem::path target_as_given_;
     std::wstring staged_, target_;
+    std::optional<std::uint64_t> device_;  ///< Of a staged file, since Wine forgets it at the rename.
     std::unique_ptr<disk_file> replaced_;
 };
 
