@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <string>
+#include <tenure/core/compiler.hpp>
 
 namespace tenure::detail {
 
-std::string formatted_from(fmt::string_view pattern, fmt::format_args arguments);
+TENURE_API std::string formatted_from(fmt::string_view pattern, fmt::format_args arguments);
 
 /// `fmt::format`, whose code takes seconds to compile, and so is compiled only once.
 template <class... Arguments>

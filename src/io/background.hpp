@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <tenure/core/compiler.hpp>
 
 namespace tenure::detail {
 
@@ -11,7 +12,7 @@ class background_threads;
 
 /// Work that runs when it is scheduled, on threads that all files of the process share. One thread serves while nothing
 /// is late. More are started while slow work would hold other work up, and none is left once the last job is destroyed.
-class background_job {
+class TENURE_API background_job {
 public:
     using clock = std::chrono::steady_clock;
 

@@ -11,6 +11,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <tenure/core/compiler.hpp>
 #include <tenure/core/reports.hpp>
 #include <utility>
 #include <vector>
@@ -40,7 +41,7 @@ struct position_range {
 };
 
 /// One open file. Failures throw `errc::disk_full` or `errc::io`. Several threads may call it at once.
-class disk_file {
+class TENURE_API disk_file {
 public:
     static constexpr std::uint64_t no_pin = std::numeric_limits<std::uint64_t>::max();
 
@@ -112,7 +113,7 @@ private:
 };
 
 /// While it lives, no writer reuses the log from its position on. The file outlives it.
-class log_pin {
+class TENURE_API log_pin {
 public:
     log_pin(disk_file& disk, std::uint64_t position);
     log_pin(const log_pin&) = delete;
@@ -130,7 +131,7 @@ private:
 
 enum class open_mode { read, write, write_or_create };
 
-class file_system {
+class TENURE_API file_system {
 public:
     /// `permissions` are as in `options`, here and below. It takes no lock.
     virtual std::unique_ptr<disk_file> open_unlocked(const std::filesystem::path& path, open_mode mode,
@@ -167,15 +168,15 @@ protected:
 };
 
 /// Those of the operating system.
-file_system& system_files();
+TENURE_API file_system& system_files();
 
 /// Whether an `errno` is one of `errc::disk_full`.
-[[nodiscard]] bool means_full_disk(int number) noexcept;
+[[nodiscard]] TENURE_API bool means_full_disk(int number) noexcept;
 
 /// What a message calls a path: its own bytes, or on Windows UTF-8, whatever the code page.
-std::string path_text(const std::filesystem::path& path);
+TENURE_API std::string path_text(const std::filesystem::path& path);
 
 /// A nameless file in memory.
-std::unique_ptr<disk_file> make_memory_file();
+TENURE_API std::unique_ptr<disk_file> make_memory_file();
 
 }  // namespace tenure::detail

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <tenure/core/compiler.hpp>
 #include <vector>
 
 #include "io/disk.hpp"
@@ -54,7 +55,7 @@ struct log_cursor {
 };
 
 /// Whether the file still has the checksum of the frame before this place.
-[[nodiscard]] bool is_checksum_before(disk_file& disk, const log_cursor& at);
+[[nodiscard]] TENURE_API bool is_checksum_before(disk_file& disk, const log_cursor& at);
 
 struct frame {
     frame_kind kind{};
@@ -82,7 +83,7 @@ struct frame {
 };
 
 /// Follows the chain of frames from extent to extent, through a buffer.
-class frame_reader {
+class TENURE_API frame_reader {
 public:
     /// At the first frame of an extent, whose predecessor is not checked.
     frame_reader(disk_file& disk, const header& fields, extent_start start);

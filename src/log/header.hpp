@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <tenure/core/cipher.hpp>
+#include <tenure/core/compiler.hpp>
 
 #include "io/disk.hpp"
 
@@ -67,9 +68,9 @@ struct found_header {
 
 /// Nothing if the file is empty, or its creation was cut short.
 /// Throws `errc::not_a_tenure_file`, `errc::newer_format` or `errc::corrupt`.
-std::optional<found_header> read_header(disk_file& disk);
+TENURE_API std::optional<found_header> read_header(disk_file& disk);
 /// An encrypted one without its cipher keeps the MAC that it was read with.
-void write_header(disk_file& disk, std::size_t copy, const header& fields);
+TENURE_API void write_header(disk_file& disk, std::size_t copy, const header& fields);
 /// Whether an encrypted header was written by one who had this cipher.
 [[nodiscard]] bool is_signed_by(const header& fields, const file_cipher& cipher) noexcept;
 /// What stands in the place of the wrapped key, however damaged that copy is.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <tenure/core/compiler.hpp>
 #include <vector>
 
 #include "log/frame.hpp"
@@ -46,7 +47,7 @@ void require_separate_extents(std::string_view file_name, const recovered_log& l
 frame_reader frames_from(disk_file& disk, const header& fields, log_cursor from);
 
 /// Yields the frames of whole commits, oldest first. Throws `errc::corrupt` at a break before the synced position.
-class log_reader {
+class TENURE_API log_reader {
 public:
     /// Reads the header, and if `pinned` keeps a live writer from the log while it lives. `keys` is as in
     /// `recovered_log`.

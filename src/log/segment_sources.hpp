@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tenure/core/compiler.hpp>
+
 #include "core/gate.hpp"
 #include "io/disk.hpp"
 #include "io/fork.hpp"
@@ -11,10 +13,11 @@ namespace tenure::detail {
 [[nodiscard]] segment_ref segment_in_memory(std::string bytes);
 
 /// Whether the file has a segment's bytes at its place. It leaves in `room` what is there, and zeros past the end.
-[[nodiscard]] bool read_segment(disk_file& disk, const segment_place& place, std::string& room);
+[[nodiscard]] TENURE_API bool read_segment(disk_file& disk, const segment_place& place, std::string& room);
 
 /// For a message: the segment's size and offset, and then `problem`.
-[[nodiscard]] std::string segment_problem(const segment_place& place, std::string_view problem = "is damaged");
+[[nodiscard]] TENURE_API std::string segment_problem(const segment_place& place,
+                                                     std::string_view problem = "is damaged");
 
 /// The segments of one open file.
 class file_segments final : public segment_source, public std::enable_shared_from_this<file_segments> {

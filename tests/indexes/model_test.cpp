@@ -267,10 +267,10 @@ private:
     void modify_ancestor(Model& model) {
         if (model.size() < 2) return;
         Model expected = model;
-        auto& [one, first] = *expected.begin();
-        auto& [other, last] = *expected.rbegin();
+        const auto &one = expected.begin()->first, &other = expected.rbegin()->first;
+        Package &first = expected.begin()->second, &last = expected.rbegin()->second;
         std::swap(first.path, last.path);
-        const auto swap_paths = [&, &one = one, &other = other](tenure::vector<Indexed>& all) {
+        const auto swap_paths = [&](tenure::vector<Indexed>& all) {
             all[0].modify(one, [](Package& parked) { parked.path = "parked"; });
             all[0].insert_or_assign(other, expected[other]);
             all[0].insert_or_assign(one, expected[one]);
