@@ -115,14 +115,15 @@ tenure_status tenure_compact(tenure_file* file) {
 }
 
 tenure_status tenure_backup(tenure_file* file, const char* path) {
-    return guarded([&] { file_of(file).backup(utf8_path(required(path, "path"))); });
+    return guarded([&] { file_of(file).backup(tenure::utf8_path(required(path, "path"))); });
 }
 
 tenure_status tenure_check(const char* path) { return tenure_check_with_key(path, nullptr); }
 
 tenure_status tenure_check_with_key(const char* path, const tenure_key* key) {
     return guarded([&] {
-        const tenure::check_report report = tenure::check(utf8_path(required(path, "path")), {.key = key_of(key)});
+        const tenure::check_report report =
+            tenure::check(tenure::utf8_path(required(path, "path")), {.key = key_of(key)});
         if (report.errors.empty()) return;
         const tenure::finding& first = report.errors.front();
         throw tenure::error(tenure::errc::corrupt, path,

@@ -30,7 +30,7 @@ tenure_status tenure_change_key(tenure_file* file, const tenure_key* key) {
 
 tenure_status tenure_rekey(const char* source, const tenure_key* key, const char* target, const tenure_key* new_key) {
     return guarded([&] {
-        tenure::rekey(utf8_path(required(source, "source")), utf8_path(required(target, "target")), key_of(new_key),
-                      {.key = key_of(key)});
+        tenure::rekey(tenure::utf8_path(required(source, "source")), tenure::utf8_path(required(target, "target")),
+                      key_of(new_key), {.key = key_of(key)});
     });
 }
