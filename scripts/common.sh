@@ -17,6 +17,7 @@ test_needs=(libgtest-dev=gtest/gtest.h librapidcheck-dev=rapidcheck.h libncurses
 python_needs=("python3=$python" python3-dev=py:Python.h)
 python_test_needs=(python3-pytest=py:pytest python3-hypothesis=py:hypothesis libpython3.11-testsuite=py:test.mapping_tests)
 python_bench_needs=(python3-lmdb=py:lmdb python3-diskcache=py:diskcache python3-gdbm=py:_gdbm)
+mingw_needs=(g++-mingw-w64-x86-64-posix=x86_64-w64-mingw32-g++-posix)
 # Without these, or the right to mount an image, the tests of a full disk are skipped.
 full_disk_needs=(xfsprogs=/sbin/mkfs.xfs e2fsprogs=/sbin/mkfs.ext4)
 bench_needs=(liblmdb-dev=lmdb.h librocksdb-dev=rocksdb/db.h libcereal-dev=cereal/cereal.hpp
@@ -70,6 +71,9 @@ from_conda_forge() {
         { echo "micromamba could not install ${*:2}" >&2 && exit 1; }
     echo "${*:2}" >"$1/tenure-packages"
 }
+
+zig=$root/build/zig
+need_zig() { from_conda_forge "$zig" zig=0.14; }
 
 # configure FOLDER [CMAKE_ARGUMENT...]
 configure() {

@@ -51,7 +51,7 @@ int rename_if_free(int folder, const char* from, const char* to) noexcept {
 int search_only_flag() noexcept { return O_SEARCH; }
 
 bool has_access_list(int file) noexcept {
-    const acl_t list = ::acl_get_fd_np(file, ACL_TYPE_EXTENDED);
+    acl_t list = ::acl_get_fd_np(file, ACL_TYPE_EXTENDED);
     if (list != nullptr) ::acl_free(list);
     return list != nullptr;
 }
