@@ -10,6 +10,7 @@
 #include <random>
 #include <tenure/tenure.hpp>
 #include <typeindex>
+#include <unordered_map>
 
 namespace random_values {
 
@@ -275,7 +276,8 @@ private:
     }
 
     std::mt19937_64 random_;
-    std::map<std::type_index, std::shared_ptr<void>> pools_;
+    // Not a std::map: with MinGW, private and public types together have no consistent order.
+    std::unordered_map<std::type_index, std::shared_ptr<void>> pools_;
     int depth_ = 0;
 };
 
