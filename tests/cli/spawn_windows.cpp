@@ -46,6 +46,8 @@ outcome command_test::spawn(std::vector<std::string> words, const surroundings& 
         if (around.meanwhile) around.meanwhile(-1);
         WaitForSingleObject(made.hProcess, INFINITE);
         GetExitCodeProcess(made.hProcess, &status);
+    } else {
+        ADD_FAILURE() << "CreateProcessW gave error " << GetLastError();
     }
     for (const HANDLE handle : {start.hStdInput, start.hStdOutput, start.hStdError, made.hThread, made.hProcess})
         CloseHandle(handle);
