@@ -14,7 +14,7 @@ struct tenure_iterator {
         : state(std::move(of)), container_(std::move(pointer)) {
         const view whole = shown_by(tenure::json::at(root, container_), &container_);
         type_ = whole.type();
-        if (is_map(whole)) {
+        if (has_keys(whole)) {
             next_key_ = tenure::dynamic_file::scratch(whole.schema().rooted_at(whole.descriptor().members[0].type));
             note_next(whole, whole.items().begin());
         } else if (whole.kind() != kind::variant) {
@@ -27,7 +27,7 @@ struct tenure_iterator {
         if (is_done_) return false;
         const view whole = shown_by(tenure::json::at(root, container_));
         if (whole.type() != type_) refuse("the value is no longer of the type that it had");
-        if (is_map(whole)) {
+        if (has_keys(whole)) {
             auto at = whole.kind() == kind::map ? whole.locate(**next_key_) : whole.lower_bound(**next_key_);
             is_done_ = at == view::iterator::end_of(whole);
             if (is_done_ && whole.kind() == kind::map) refuse("the key that was to come next has been removed");
@@ -50,7 +50,7 @@ struct tenure_iterator {
     std::string key, entry_pointer;
 
 private:
-    static bool is_map(const view& whole) {
+    static bool has_keys(const view& whole) {
         return whole.kind() == kind::map || whole.kind() == kind::sorted_map || whole.kind() == kind::disk_map;
     }
     void note_next(const view& map, const view::iterator& next) {

@@ -52,7 +52,7 @@ void row_walk::start(const std::optional<view>& whole, const key_bounds& bounds,
     const kind of = whole->kind();
     if (of == kind::vector || of == kind::array || of == kind::tuple) {
         start_positions(whole->size(), bounds);
-    } else if (!is_map(of)) {
+    } else if (!has_keys(of)) {
         start_positions(of == kind::record ? whole->size() : 1, {});
     } else if (!start_in_map(bounds)) {
         way_ = way::by_iterator;
@@ -155,7 +155,7 @@ void row_walk::advance() {
 
 cell row_walk::key() const {
     const kind of = whole_->kind();
-    if (is_map(of)) return key_ ? cell_of(*key_) : cell(std::string_view(text_key_));
+    if (has_keys(of)) return key_ ? cell_of(*key_) : cell(std::string_view(text_key_));
     if (of == kind::record) return std::string_view(whole_->descriptor().members[position_].name);
     if (of == kind::variant) return alternative_token(whole_->schema(), whole_->descriptor(), whole_->index());
     if (of == kind::vector || of == kind::array || of == kind::tuple) return static_cast<std::int64_t>(position_);

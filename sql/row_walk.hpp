@@ -14,7 +14,7 @@ struct key_bounds {
     bool is_descending = false;
 };
 
-constexpr bool is_map(kind of) noexcept { return of == kind::map || of == kind::sorted_map || of == kind::disk_map; }
+constexpr bool has_keys(kind of) noexcept { return of == kind::map || of == kind::sorted_map || of == kind::disk_map; }
 
 /// Whether a walk over this container gives its keys in SQL's order.
 [[nodiscard]] bool is_in_key_order(const view& container);

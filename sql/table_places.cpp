@@ -29,7 +29,7 @@ std::vector<typed_place> containers_in(const schema& types) {
             type = types[type].members.front().type;
         if (types[type].kind == kind::on_disk) type = types[type].members.front().type;
         const kind of = types[type].kind;
-        if (of == kind::vector || is_map(of) || of == kind::value) {
+        if (of == kind::vector || has_keys(of) || of == kind::value) {
             found.push_back({{place.pointer.empty() ? "root" : place.name, place.pointer}, type});
         } else if (of == kind::record) {
             for (const member& field : types[type].members) {

@@ -43,7 +43,7 @@ private:
     [[nodiscard]] value empty_value(const value& cell) const {
         const kind of = types_[held_].kind;
         if (of == kind::vector) return value::array();
-        if (is_map(of)) return value::object();
+        if (has_keys(of)) return value::object();
         if (of == kind::unit || of == kind::value) return {};
         throw error(errc::schema_mismatch, "",
                     fmt::format("expected {}, found {}; only an optional may be empty", types_.name_of(type_),

@@ -60,7 +60,7 @@ constexpr form form_of(kind of) noexcept {
     return form::scalar;
 }
 
-constexpr bool is_map(kind of) noexcept { return form_of(of) == form::map; }
+constexpr bool has_keys(kind of) noexcept { return form_of(of) == form::map; }
 
 /// Whether its target may have an `$id`, and is called `$value`.
 constexpr bool has_identity(kind of) noexcept { return of == kind::shared || of == kind::weak; }

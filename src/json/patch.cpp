@@ -149,7 +149,7 @@ private:
                 refuse(path, key_maker::misfit(*parent, token));
             return navigator_.begin_draft(parent, token);
         }
-        if (is_map(parent->kind())) {
+        if (has_keys(parent->kind())) {
             const std::optional<cursor> entry = navigator_.keys().insert(parent, token);
             if (!entry) refuse(path, key_maker::misfit(*parent, token));
             return *entry;
@@ -165,13 +165,13 @@ private:
         const cursor parent = parent_of(path), place = navigator_.step(parent, path, path.tokens.size() - 1);
         const std::string_view token = path.tokens.back();
         const kind of = parent->kind();
-        if (of != kind::vector && !is_map(of) && !(of == kind::record && is_nullable(place->kind()))) {
+        if (of != kind::vector && !has_keys(of) && !(of == kind::record && is_nullable(place->kind()))) {
             refuse(path, fmt::format("{} cannot lack this part; it can be copied or replaced", type_name(*parent)));
         }
         detached_value taken = place.take();
         if (of == kind::vector) {
             parent.erase(*array_index(token));
-        } else if (is_map(of)) {
+        } else if (has_keys(of)) {
             has_string_keys(*parent) ? parent.erase_key(token)
                                      : parent.erase_key(*navigator_.keys().make(*parent, token));
         }

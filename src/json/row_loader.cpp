@@ -35,7 +35,7 @@ cursor table_at(dynamic_file& file, std::string_view text) {
     const kind outer = place->kind();
     if ((outer == kind::optional || outer == kind::box) && !place->has_value()) {
         const kind held = file.schema()[place->descriptor().members.front().type].kind;
-        if (held == kind::vector || is_map(held)) return place.emplace();
+        if (held == kind::vector || has_keys(held)) return place.emplace();
     }
     if (!tenure::json::rows_in(*place)) refuse_row(fmt::format("at {}: {}", place_name(text), no_rows(*place)));
     for (; place->kind() != kind::vector && form_of(place->kind()) != form::map; place = place.value()) {

@@ -29,7 +29,7 @@ std::optional<view> rows_in(const view& stored) {
     view held = stored;
     // A shared may lead to itself, but then by way of each type at most once.
     for (std::uint32_t steps = 0; steps <= stored.schema().size(); ++steps) {
-        if (held.kind() == kind::vector || is_map(held.kind())) return held;
+        if (held.kind() == kind::vector || has_keys(held.kind())) return held;
         if (held.kind() != kind::value && held.kind() != kind::on_disk &&
             !(is_nullable(held.kind()) && held.has_value()))
             break;
