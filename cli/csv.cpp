@@ -29,6 +29,11 @@ struct found_row {
     std::size_t first_line, lines;
 };
 
+/// What Excel and PowerShell put before the header.
+bool is_preamble(std::string_view line) {
+    return line.starts_with("#TYPE ") || (line.starts_with("sep=") && line.find_first_of("\r\n") == 5);
+}
+
 /// A title need not be good CSV, so a line that is not is passed over.
 std::vector<found_row> first_rows(std::string_view text, const csv_dialect& dialect) {
     constexpr std::size_t most_rows = 50;
@@ -36,6 +41,7 @@ std::vector<found_row> first_rows(std::string_view text, const csv_dialect& dial
     std::optional<csv_rows> parser(std::in_place, dialect);
     for (std::size_t lines = 1, first_line = 1; rows.size() < most_rows; ++lines) {
         const std::string_view line = take_line(text);
+        if (lines == 1 && is_preamble(line)) continue;
         if (!parser->is_within_row()) first_line = lines;
         try {
             if (parser->feed(line.empty() ? std::nullopt : std::optional(line)))

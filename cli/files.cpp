@@ -10,6 +10,7 @@
 #include "input.hpp"
 #include "keys.hpp"
 #include "progress.hpp"
+#include "system.hpp"
 
 namespace cli {
 namespace {
@@ -73,7 +74,7 @@ void take_turn(const arguments& given, const std::function<void(tenure::dynamic_
 
 tenure::schema read_types(const std::string& path) {
     try {
-        if (path != "-" && !std::filesystem::is_fifo(tenure::utf8_path(path))) return open_beside(path).schema();
+        if (path != "-" && examine(path).type != std::filesystem::file_type::fifo) return open_beside(path).schema();
     } catch (const tenure::error& failure) {
         if (failure.code() != tenure::errc::not_a_tenure_file) throw;
     }
@@ -91,16 +92,14 @@ void edit_file(const arguments& given, const std::function<void(tenure::dynamic_
 }
 
 void require_target(const std::string& target, const std::vector<std::string>& sources, bool replace) {
-    namespace fs = std::filesystem;
     if (target.empty() || target == "-")
         throw std::runtime_error("the file to write needs a name; it cannot be a stream");
     // Whatever else keeps the target from being examined also keeps it from being written, which says why.
-    std::error_code ignored;
-    if (!fs::exists(fs::symlink_status(tenure::utf8_path(target), ignored))) return;
-    if (!fs::is_regular_file(tenure::utf8_path(target), ignored))
-        throw std::runtime_error(target + ": exists, and is not a regular file");
+    const path_facts found = examine(target);
+    if (found.type == std::filesystem::file_type::not_found) return;
+    if (!found.is_regular()) throw std::runtime_error(target + ": exists, and is not a regular file");
     for (const std::string& source : sources) {
-        if (fs::equivalent(tenure::utf8_path(source), tenure::utf8_path(target), ignored)) {
+        if (examine(source).identity == found.identity) {
             throw std::runtime_error(fmt::format("{}: this is the same file as {}; give another name", target, source));
         }
     }

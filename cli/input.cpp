@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <system_error>
-#include <tenure/core/utf8_path.hpp>
 
 #include "progress.hpp"
 #include "system.hpp"
@@ -31,14 +30,8 @@ std::string_view without_mark(std::string_view text) {
 
 input_stream open_input(const std::string& path) {
     if (path == "-") return {stdin, [](std::FILE* /*kept*/) { return 0; }};
-    input_stream stream(std::fopen(path.c_str(), "rb"), std::fclose);
-    if (stream == nullptr) {
-        // Windows calls that a lack of permission.
-        const int failure = errno;
-        std::error_code ignored;
-        errno = std::filesystem::is_directory(tenure::utf8_path(path), ignored) ? EISDIR : failure;
-        fail_to_read();
-    }
+    input_stream stream(open_stream(path), std::fclose);
+    if (stream == nullptr) fail_to_read();
     return stream;
 }
 

@@ -38,7 +38,7 @@ function(tenure_export_only target)
     target_link_options(${target} PRIVATE LINKER:-exported_symbols_list,${list})
   else()
     file(CONFIGURE OUTPUT ${list} CONTENT "{ global: ${ARGN}; local: *; };\n")
-    target_link_options(${target} PRIVATE LINKER:--version-script=${list})
+    target_link_options(${target} PRIVATE LINKER:--version-script,${list})
   endif()
 endfunction()
 

@@ -34,10 +34,10 @@ std::vector<std::string> fuzzer::seeds() {
                     R"("e")", "e"),
             rows_of(R"({"kind":"time_point","of":"int64","period":[1,1000]})", R"("2020-02-29T23:59:59.5Z")",
                     "2021-03-04 05:06:07+01:00"),
-            R"({"root":{"kind":"map","key":"int32","of":"double"}})"
-            "\n"
-            R"({"key":1,"value":2})"
-            "\nkey\tvalue\n3\t4.5"};
+            (R"({"root":{"kind":"map","key":"int32","of":"double"}})"
+             "\n"
+             R"({"key":1,"value":2})"
+             "\nkey\tvalue\n3\t4.5")};
 }
 
 void fuzzer::test(std::string_view input) {

@@ -1,9 +1,9 @@
-#include <filesystem>
 
 #include "command.hpp"
 #include "files.hpp"
 #include "keys.hpp"
 #include "progress.hpp"
+#include "system.hpp"
 
 namespace cli {
 namespace {
@@ -11,8 +11,9 @@ namespace {
 /// Whether `path` is an empty file or a Tenure file, be it damaged or of a later version, and not an encrypted one in
 /// the place of a copy in the clear.
 bool may_be_older_copy(const std::string& path, bool of_encrypted) {
-    if (std::error_code missing; !std::filesystem::is_regular_file(tenure::utf8_path(path), missing)) return false;
-    if (std::filesystem::is_empty(tenure::utf8_path(path))) return true;
+    const path_facts found = examine(path);
+    if (!found.is_regular()) return false;
+    if (found.size_bytes == 0) return true;
     try {
         return !tenure::is_encrypted(tenure::utf8_path(path)) || of_encrypted;
     } catch (const tenure::error& failure) {

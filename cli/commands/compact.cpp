@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <iostream>
 
 #include "command.hpp"
 #include "files.hpp"
 #include "progress.hpp"
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -24,14 +24,13 @@ std::uint64_t held_bytes(const tenure::dynamic_file& file) {
 status run_compact(const arguments& given) {
     const std::string path = given["FILE"];
     // Measured first, since opening reserves space. If that fails, opening says why.
-    std::error_code unreadable;
-    const std::uint64_t before = std::filesystem::file_size(tenure::utf8_path(path), unreadable);
+    const std::uint64_t before = examine(path).size_bytes;
     std::uint64_t held = 0;
     take_turn(given, [&](tenure::dynamic_file& file) {
         with_progress("Compacting", [&] { file.compact(); });
         held = held_bytes(file);
     });
-    const std::uint64_t after = std::filesystem::file_size(tenure::utf8_path(path));
+    const std::uint64_t after = examine(path).size_bytes;
     if (given.has("--json")) {
         print_json(tenure::value::object{{"bytes_before", before}, {"bytes_after", after}});
     } else {

@@ -3,6 +3,7 @@
 #include "command.hpp"
 #include "files.hpp"
 #include "input.hpp"
+#include "system.hpp"
 
 namespace cli {
 namespace {
@@ -15,7 +16,8 @@ tenure::value read_content(const std::string& text) {
         const bool bare = failure.code() == tenure::errc::malformed && text.find_first_of("\"[{") == std::string::npos;
         throw tenure::error(
             failure.code(), "the JSON argument",
-            std::string(failure.cause()) + (bare ? "; a string needs both quotes, as in '\"text\"'" : ""));
+            std::string(failure.cause()) +
+                (bare ? "; a string needs both quotes, as in " + std::string(quoted_string_example) : ""));
     }
 }
 

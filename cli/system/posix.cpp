@@ -49,6 +49,21 @@ std::optional<std::uint64_t> file_bytes(std::FILE* stream) {
     return facts.st_size;
 }
 
+path_facts examine(const std::string& path) {
+    std::error_code ignored;
+    struct stat facts {};
+    if (stat(path.c_str(), &facts) == 0) {
+        return {std::filesystem::status(path, ignored).type(),
+                static_cast<std::uint64_t>(facts.st_size),
+                {facts.st_dev, facts.st_ino}};
+    }
+    return std::filesystem::is_symlink(path, ignored) ? path_facts{std::filesystem::file_type::symlink} : path_facts{};
+}
+
+std::FILE* open_stream(const std::string& path) { return std::fopen(path.c_str(), "rb"); }
+
+const std::string_view quoted_string_example = R"('"text"')";
+
 std::string make_temporary_folder() {
     const char* const home = std::getenv("TMPDIR");
     std::string path = (home != nullptr ? home : "/tmp") + std::string("/tenure-XXXXXX");

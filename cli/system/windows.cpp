@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <random>
 #include <system_error>
+#include <tenure/core/utf8_path.hpp>
 
 #include "system.hpp"
 
@@ -81,6 +82,36 @@ std::optional<std::uint64_t> file_bytes(std::FILE* stream) {
         return std::nullopt;
     return bytes.QuadPart;
 }
+
+path_facts examine(const std::string& path) {
+    using std::filesystem::file_type;
+    const std::wstring full = tenure::long_path(tenure::utf8_path(path));
+    // Opening a pipe would use up its connection.
+    if (full.starts_with(LR"(\\.\pipe\)")) return {file_type::fifo};
+    HANDLE file =
+        CreateFileW(full.c_str(), FILE_READ_ATTRIBUTES, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                    OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+    if (file == INVALID_HANDLE_VALUE)
+        return {GetFileAttributesW(full.c_str()) == INVALID_FILE_ATTRIBUTES ? file_type::not_found
+                                                                            : file_type::symlink};
+    BY_HANDLE_FILE_INFORMATION facts{};
+    const bool is_on_disk = GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &facts);
+    CloseHandle(file);
+    if (!is_on_disk) return {file_type::character};
+    return {(facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? file_type::directory : file_type::regular,
+            std::uint64_t{facts.nFileSizeHigh} << 32 | facts.nFileSizeLow,
+            {facts.dwVolumeSerialNumber, std::uint64_t{facts.nFileIndexHigh} << 32 | facts.nFileIndexLow}};
+}
+
+std::FILE* open_stream(const std::string& path) {
+    std::FILE* const stream = _wfopen(tenure::long_path(tenure::utf8_path(path)).c_str(), L"rb");
+    // The C library calls that a lack of permission.
+    if (const int failure = errno; stream == nullptr)
+        errno = examine(path).type == std::filesystem::file_type::directory ? EISDIR : failure;
+    return stream;
+}
+
+const std::string_view quoted_string_example = R"("\"text\"")";
 
 // Each user has a folder for these that is private already.
 std::string make_temporary_folder() {

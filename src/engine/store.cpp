@@ -1,16 +1,20 @@
 #include "engine/store.hpp"
 
 #include <tenure/core/error.hpp>
+#include <tenure/core/utf8_path.hpp>
+
+#include "io/folders.hpp"
 
 namespace tenure::detail {
+
+void store::back_up_first() { backup_name_ = system_files().absolute(utf8_path(journal_->name() + ".before-upgrade")); }
 
 void store::start_writing() {
     journal_->on_placed([this](named_segment& copy) { heap_.replace_segment(copy); });
     journal_->start_writing(thinned_);
     if (backup_name_.empty()) return;
     std::filesystem::path target = backup_name_;
-    std::error_code unknown;
-    for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(target, unknown)); ++number) {
+    for (int number = 2; is_name_taken(target); ++number) {
         target = backup_name_;
         target += '.' + std::to_string(number);
     }

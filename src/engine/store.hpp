@@ -26,7 +26,7 @@ public:
     /// In place of `start`: leaves the file, which has these ids, as it is until a commit while saving.
     void defer(std::vector<allocation_id> in_file) noexcept { deferred_ = std::move(in_file); }
     /// Before either: the file is to be copied before that commit changes it.
-    void back_up_first() { backup_name_ = std::filesystem::absolute(journal_->name() + ".before-upgrade"); }
+    void back_up_first();
     /// Between these, a commit does as `engine::saving` says, even if it is empty.
     void begin_saving(const std::filesystem::path* destination);
     void end_saving() noexcept {

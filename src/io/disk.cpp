@@ -63,11 +63,6 @@ std::unique_ptr<disk_file> file_system::open(const std::filesystem::path& path, 
     }
 }
 
-std::filesystem::path system_file_system::absolute(const std::filesystem::path& path) {
-    std::error_code no_working_folder;
-    return std::filesystem::absolute(path, no_working_folder);
-}
-
 std::uint64_t system_file_system::random() {
     std::random_device source;
     return std::uniform_int_distribution<std::uint64_t>()(source);

@@ -158,7 +158,6 @@ protected:
 /// What every operating system's does alike.
 class system_file_system : public file_system {
 public:
-    std::filesystem::path absolute(const std::filesystem::path& path) final;
     std::uint64_t random() final;
 
 protected:

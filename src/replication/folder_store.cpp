@@ -29,17 +29,16 @@ public:
         make_folder(path.parent_path());
         if (!std::exchange(has_swept_, true)) sweep(incoming);
         const fs::path draft = incoming / dated_id::make(now()).text();
-        std::error_code ignored;
         try {
             write_draft(draft, bytes, permissions);
             const std::error_code failure = detail::link_or_rename(draft, path);
             if (failure && failure != std::errc::file_exists) fail("create", path, failure);
-            fs::remove(draft, ignored);
+            detail::remove_entry(draft);
             // Also if it is another's, since the caller may find that it has the same bytes.
             sync_folder(path.parent_path());
             return !failure;
         } catch (...) {
-            fs::remove(draft, ignored);
+            detail::remove_entry(draft);
             throw;
         }
     }
@@ -64,24 +63,25 @@ public:
         for_each_name(folder, [&](const std::string& name) { last = std::max(last, name); });
         for_each_name(folder, [&](const std::string& name) {
             if (name > last || (name + '/' <= after && !after.starts_with(name + '/'))) return;
-            std::error_code failure;
-            if (const std::optional<listed_object> found = examine(name, failure)) {
-                if (name > after) visit(*found);
-            } else if (!failure) {
+            detail::folder_entry found;
+            const std::error_code failure = detail::examine_entry(root_ / utf8_path(name), found);
+            if (!failure && found.is_folder) {
                 list(name + '/', after, visit);
+            } else if (!failure) {
+                if (name > after)
+                    visit({name, found.size_bytes, now() - std::chrono::floor<time_point::duration>(found.age)});
             } else if (failure != std::errc::no_such_file_or_directory) {
                 // Leaving it out for any other cause would pass an older state off as the newest.
-                fail("examine", root_ / name, failure);
+                fail("examine", root_ / utf8_path(name), failure);
             }
         });
     }
 
     void remove(const std::string& object) override {
         const fs::path path = root_ / object;
-        std::error_code failure;
-        if (fs::remove(path, failure); failure) fail("delete", path, failure);
+        if (const std::error_code failure = detail::remove_entry(path)) fail("delete", path, failure);
         // This fails unless it was the last of its generation.
-        if (path.parent_path().parent_path() != root_) fs::remove(path.parent_path(), failure);
+        if (path.parent_path().parent_path() != root_) detail::remove_entry(path.parent_path());
     }
 
 private:
@@ -101,23 +101,9 @@ private:
         file->sync();
     }
 
-    /// None for a folder, or after a failure.
-    std::optional<listed_object> examine(const std::string& name, std::error_code& failure) const {
-        const fs::path path = root_ / name;
-        if (fs::is_directory(path, failure) || failure) return std::nullopt;
-        const std::uint64_t size_bytes = fs::file_size(path, failure);
-        if (failure) return std::nullopt;
-        const fs::file_time_type written = fs::last_write_time(path, failure);
-        if (failure) return std::nullopt;
-        const auto age = std::chrono::floor<time_point::duration>(fs::file_time_type::clock::now() - written);
-        return listed_object{name, size_bytes, now() - age};
-    }
-
     void for_each_name(const std::string& folder, const std::function<void(const std::string&)>& visit) const {
-        std::error_code failure;
-        for (fs::directory_iterator next(root_ / utf8_path(folder), failure), end; !failure && next != end;
-             next.increment(failure))
-            visit(folder + detail::path_text(next->path().filename()));
+        const std::error_code failure =
+            detail::list_folder(root_ / utf8_path(folder), [&](const std::string& name) { visit(folder + name); });
         if (failure && failure != std::errc::no_such_file_or_directory)
             fail("list", root_ / utf8_path(folder), failure);
     }
@@ -127,20 +113,22 @@ private:
     }
 
     static void make_folder(const fs::path& folder) {
-        std::error_code failure;
-        if (fs::is_directory(folder, failure)) return;
-        make_folder(folder.parent_path());
-        if (fs::create_directory(folder, failure); failure) fail("create", folder, failure);
+        if (detail::folder_entry found; !detail::examine_entry(folder, found) && found.is_folder) return;
+        std::error_code failure = detail::create_folder(folder);
+        if (failure == std::errc::no_such_file_or_directory && folder.has_relative_path()) {
+            make_folder(folder.parent_path());
+            failure = detail::create_folder(folder);
+        }
+        if (failure) fail("create", folder, failure);
         sync_folder(folder.parent_path());
     }
 
     /// Of what a replicator that was killed has left.
     static void sweep(const fs::path& incoming) {
-        std::error_code ignored;
-        for (const fs::directory_entry& left : fs::directory_iterator(incoming, ignored)) {
-            const std::optional<dated_id> id = dated_id::parse(detail::path_text(left.path().filename()));
-            if (id && id->time < now() - std::chrono::hours(1)) fs::remove(left, ignored);
-        }
+        detail::list_folder(incoming, [&](const std::string& name) {
+            const std::optional<dated_id> id = dated_id::parse(name);
+            if (id && id->time < now() - std::chrono::hours(1)) detail::remove_entry(incoming / name);
+        });
     }
 
     const std::string name_;

@@ -1,6 +1,7 @@
 
 
 #include "cli/process.hpp"
+#include "support/windows_paths.hpp"
 
 namespace cli_test {
 namespace {
@@ -81,6 +82,21 @@ TEST_F(manners, arguments_arrive_as_they_were_typed) {
     EXPECT_TRUE(run({"dump", wide + "?"}).refused("tenure: " + wide + "?: "));
     EXPECT_TRUE(run({"check", "a", "extra"}).refused(": extra\n"));
 }
+
+#ifdef _WIN32
+TEST_F(manners, a_store_and_its_files_are_found_whatever_the_form_of_their_path) {
+    import("f", "[1]");
+    for (const std::string& place : support::unusual_folders(folder.folder())) {
+        SCOPED_TRACE(place);
+        const std::string store = place + "\\deep\\store", copy = place + "\\copy";
+        EXPECT_EQ(run({"replicate", "f", store, "--once"}).status, 0);
+        EXPECT_EQ(run({"restore", store, copy}).status, 0);
+        EXPECT_TRUE(run({"import", copy, "-"}, {.input = "2"}).refused("already exists"));
+        EXPECT_TRUE(run({"import", "g", place + "\\deep"}).refused("Is a directory"));
+        EXPECT_EQ(ok({"dump", copy, "/0"}), "1");
+    }
+}
+#endif
 
 TEST_F(manners, a_leading_zero_does_not_make_a_number_octal) {
     import("a", "[1]");

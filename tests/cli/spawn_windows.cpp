@@ -25,6 +25,7 @@ std::string in_quotes(const std::string& word) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): on POSIX, the words become the arguments.
 outcome command_test::spawn(std::vector<std::string> words, const surroundings& around) const {
     const std::filesystem::path in = streams_ / "in", out = streams_ / "out", err = streams_ / "err";
     support::write_file(in, around.input);
@@ -49,7 +50,7 @@ outcome command_test::spawn(std::vector<std::string> words, const surroundings& 
     } else {
         ADD_FAILURE() << "CreateProcessW gave error " << GetLastError();
     }
-    for (const HANDLE handle : {start.hStdInput, start.hStdOutput, start.hStdError, made.hThread, made.hProcess})
+    for (HANDLE handle : {start.hStdInput, start.hStdOutput, start.hStdError, made.hThread, made.hProcess})
         CloseHandle(handle);
     return {static_cast<int>(status), support::read_file(out), support::read_file(err)};
 }

@@ -192,6 +192,14 @@ TEST_F(tables, load_the_same_rows_from_csv_as_people_save_it) {
     EXPECT_TRUE(state("empty").items.at("egg") == (Item{"egg", 1.5, true}));
 }
 
+TEST_F(tables, load_no_preamble_as_the_header_where_any_column_would_do) {
+    for (const char* text : {"sep=;\r\na;b\r\n1;2\r\n", "#TYPE System.Object\r\n\"a\",\"b\"\r\n\"1\",\"2\"\r\n"}) {
+        import("free", "[]");
+        EXPECT_EQ(ok({"load", "free", "", "-"}, text), "Loaded 1 row");
+        EXPECT_EQ(ok({"dump", "free", "--lines"}), R"({"a":"1","b":"2"})");
+    }
+}
+
 TEST_F(tables, load_nothing_if_a_row_is_refused_and_say_where_and_why) {
     const std::string good = std::string(header) + std::string(rows);
     EXPECT_TRUE(refuses(good + "\n\"a\nb\",free,0,kilo,,\n", R"(row 3 (line 5): column "price": expected float)"));

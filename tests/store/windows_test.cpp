@@ -2,11 +2,25 @@
 
 #include <windows.h>
 
+#include <tenure/core/utf8_path.hpp>
 #include <tenure/document.hpp>
 #include <thread>
 
 #include "io/disk.hpp"
+#include "io/folders.hpp"
 #include "store/files.hpp"
+#include "support/windows_paths.hpp"
+
+// As in docs/systems.md.
+template <>
+struct tenure::stored_as<std::wstring> {
+    using type = std::string;
+    static type to(const std::wstring& wide) {
+        const std::u8string text = std::filesystem::path(wide).u8string();
+        return {text.begin(), text.end()};
+    }
+    static std::wstring from(const type& text) { return tenure::utf8_path(text).native(); }
+};
 
 namespace files_test {
 namespace {
@@ -66,6 +80,18 @@ TEST_F(files, may_have_paths_past_260_characters) {
     file.backup(deep + L"/copy");
     file.backup(deep + L"/copy");
     EXPECT_EQ(read(deep + L"\\copy"), texts{"a"});
+}
+
+TEST_F(files, are_replaced_where_they_lie_whatever_the_form_of_their_path) {
+    for (const std::string& place : support::unusual_folders(folder.folder())) {
+        SCOPED_TRACE(place);
+        ASSERT_FALSE(tenure::detail::create_folder(place));
+        auto file = open(place + "/f");
+        file.backup(place + "/copy");
+        file.edit().push_back("a");
+        file.backup(place + "/copy");
+        EXPECT_EQ(read(place + "\\copy"), texts{"a"});
+    }
 }
 
 TEST_F(files, are_not_devices) { EXPECT_EQ(refusal("NUL"), errc::not_a_tenure_file); }
@@ -149,7 +175,29 @@ TEST_F(files, hold_a_path_as_utf8_with_slashes) {
     document.save();
     document.close();
     EXPECT_EQ(*tenure::open<tenure::string>(path), "maps/\xC3\xA9.png");
-    EXPECT_EQ(tenure::open_document<fs::path>(path)->filename(), L"\u00e9.png");
+    EXPECT_EQ(tenure::open_document<fs::path>(path)->native(), L"maps\\\u00e9.png");
+}
+
+// MinGW's `==` does not tell these from the same with one backslash in front.
+TEST_F(files, give_back_a_path_with_its_server_or_prefix) {
+    for (const wchar_t* const given : {LR"(\\server\share\x)", LR"(\\?\C:\x)", LR"(\\.\pipe\x)"}) {
+        auto document = tenure::open_document<fs::path>(path);
+        *document = given;
+        document.save();
+        EXPECT_EQ(tenure::open_document<fs::path>(path, {.read_only = true})->native(), given);
+    }
+}
+
+TEST_F(files, hold_wide_text_as_utf8_and_refuse_what_is_no_utf16) {
+    const std::vector<std::wstring> saved{L"a//\\\u00e9"};
+    auto document = tenure::open_document<std::vector<std::wstring>>(path);
+    *document = saved;
+    document.save();
+    document->emplace_back(1, wchar_t{0xD800}) += L'x';
+    EXPECT_THROW(document.save(), fs::filesystem_error);
+    document.revert();
+    EXPECT_EQ(*document, saved);
+    EXPECT_EQ(read(path), texts{"a//\\\xC3\xA9"});
 }
 
 }  // namespace

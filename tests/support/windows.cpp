@@ -40,7 +40,7 @@ child::child(job body, const std::filesystem::path& path, int number) {
 }
 
 bool child::succeeds() {
-    const HANDLE process = handle_of(std::exchange(id_, 0));
+    HANDLE process = handle_of(std::exchange(id_, 0));
     DWORD status = 1;
     WaitForSingleObject(process, INFINITE);
     GetExitCodeProcess(process, &status);
@@ -75,9 +75,9 @@ void kill_this_process() {
 }
 
 void* map_shared(const std::filesystem::path& path, std::size_t bytes) {
-    const HANDLE file = CreateFileW(path.c_str(), GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
-                                    nullptr, OPEN_ALWAYS, 0, nullptr);
-    const HANDLE mapping = CreateFileMappingW(file, nullptr, PAGE_READWRITE, 0, static_cast<DWORD>(bytes), nullptr);
+    HANDLE file = CreateFileW(path.c_str(), GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr,
+                              OPEN_ALWAYS, 0, nullptr);
+    HANDLE mapping = CreateFileMappingW(file, nullptr, PAGE_READWRITE, 0, static_cast<DWORD>(bytes), nullptr);
     void* const memory = MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, bytes);
     CloseHandle(mapping);
     CloseHandle(file);

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <tenure/core/compiler.hpp>
 
 namespace tenure {
 
@@ -15,5 +16,10 @@ namespace tenure {
     return text;
 #endif
 }
+
+#ifdef _WIN32
+/// For the calls of Windows: absolute, and with the prefix after which a path may be longer than 260 characters.
+[[nodiscard]] TENURE_API std::wstring long_path(const std::filesystem::path& path);
+#endif
 
 }  // namespace tenure

@@ -148,12 +148,10 @@ struct stored_refused : stored_leaf {
     // A document's model may have such a key in a `tenure::map`.
     static int compare([[maybe_unused]] const T& left, [[maybe_unused]] const T& right) noexcept {
         int order = 0;
-        if constexpr (wide_path<T>) {
+        if constexpr (wide_path<T> || (standard_text<T> && std::is_convertible_v<const T&, std::string_view>)) {
             order = left.compare(right);
         } else if constexpr (standard_path<T>) {
             order = left.native().compare(right.native());
-        } else if constexpr (standard_text<T> && std::is_convertible_v<const T&, std::string_view>) {
-            order = left.compare(right);
         } else if constexpr (std::is_bounded_array_v<T>) {
             for (std::size_t at = 0; at != std::extent_v<T> && order == 0; ++at)
                 order = stored<std::remove_extent_t<T>>::compare(left[at], right[at]);

@@ -20,8 +20,11 @@ concept wide_path = standard_path<T> && !std::same_as<typename T::value_type, ch
 template <class Text>
 auto text_of(const Text& given) {
     if constexpr (wide_path<Text>) {
-        const std::u8string portable = given.generic_u8string();
-        return std::string(portable.begin(), portable.end());
+        // MinGW's `generic_u8string` would turn the two backslashes before a server's name into one slash.
+        const std::u8string native = given.u8string();
+        std::string portable(native.begin(), native.end());
+        for (char& letter : portable) letter = letter == '\\' ? '/' : letter;
+        return portable;
     } else if constexpr (standard_path<Text>) {
         return std::string_view(given.native());
     } else {
@@ -34,6 +37,7 @@ template <class Text>
 void assign_text(Text& target, std::string_view held) {
     if constexpr (wide_path<Text>) {
         target = std::u8string(held.begin(), held.end());
+        target.make_preferred();
     } else {
         target = held;
     }

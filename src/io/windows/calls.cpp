@@ -7,6 +7,8 @@
 
 namespace tenure::detail {
 
+constexpr std::wstring_view long_prefix = LR"(\\?\)";
+
 std::error_code portable_error(DWORD number) {
     switch (number) {
         case ERROR_SUCCESS: return {};
@@ -36,10 +38,9 @@ void fail_on(std::string_view file_name, std::string_view action, DWORD number) 
                 formatted("cannot {}: {}", action, cause.message()), code);
 }
 
-// After the prefix, Windows takes a path as it stands, so `GetFullPathNameW` first resolves its dots and slashes.
-std::wstring long_path(const std::filesystem::path& path) {
-    const std::wstring_view prefix = LR"(\\?\)", devices = LR"(\\.\)", network = LR"(\\)";
-    if (path.native().starts_with(prefix)) return path.native();
+// After the prefix, Windows takes a path as it stands, and a slash for no separator.
+std::wstring full_path(const std::filesystem::path& path) {
+    if (path.native().starts_with(long_prefix)) return std::filesystem::path(path).make_preferred().native();
     std::wstring full;
     for (DWORD needed = MAX_PATH; needed > full.size();) {
         full.resize(needed);
@@ -47,8 +48,7 @@ std::wstring long_path(const std::filesystem::path& path) {
         if (needed == 0) return path.native();
         if (needed < full.size()) full.resize(needed);
     }
-    if (full.starts_with(devices) || full.starts_with(prefix)) return full;
-    return std::wstring(prefix) + (full.starts_with(network) ? L"UNC" + full.substr(1) : full);
+    return full;
 }
 
 owned_handle open_shared(const std::wstring& path, DWORD access, DWORD disposition, DWORD flags,
@@ -63,3 +63,10 @@ owned_handle open_shared(const std::wstring& path, DWORD access, DWORD dispositi
 }
 
 }  // namespace tenure::detail
+
+std::wstring tenure::long_path(const std::filesystem::path& path) {
+    const std::wstring_view devices = LR"(\\.\)", network = LR"(\\)";
+    std::wstring full = detail::full_path(path);
+    if (full.empty() || full.starts_with(devices) || full.starts_with(detail::long_prefix)) return full;
+    return std::wstring(detail::long_prefix) + (full.starts_with(network) ? L"UNC" + full.substr(1) : full);
+}

@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tenure/core/utf8_path.hpp>
 
 /// What all calls of Windows need. A `DWORD` result is 0 or the error's number.
 namespace tenure::detail {
@@ -31,8 +32,8 @@ using owned_handle = std::unique_ptr<void, handle_closer>;
 /// Throws a `tenure::error`.
 [[noreturn]] void fail_on(std::string_view file_name, std::string_view action, DWORD number);
 
-/// Absolute, and in the form that may be longer than 260 characters.
-[[nodiscard]] std::wstring long_path(const std::filesystem::path& path);
+/// In place of `std::filesystem::absolute`, which with MinGW takes a server's name for a folder of the current drive.
+[[nodiscard]] std::wstring full_path(const std::filesystem::path& path);
 
 /// Lets others read, write, rename and delete the file, and is not inherited. Null, with the cause in `GetLastError`.
 [[nodiscard]] owned_handle open_shared(const std::wstring& path, DWORD access, DWORD disposition, DWORD flags = 0,

@@ -1,4 +1,3 @@
-#include "io/folders.hpp"
 #include "io/windows/file.hpp"
 
 namespace tenure::detail {
@@ -17,6 +16,8 @@ class windows_files final : public system_file_system {
         return named ? windows_file::identify(named.get()) : std::nullopt;
     }
 
+    std::filesystem::path absolute(const std::filesystem::path& path) override { return full_path(path); }
+
     std::unique_ptr<disk_file> stage(const std::filesystem::path& target, const file_identity& original,
                                      std::filesystem::perms permissions) override {
         auto file = std::make_unique<windows_file>(checked_name(target));
@@ -31,16 +32,5 @@ file_system& system_files() {
     static windows_files files;
     return files;
 }
-
-std::error_code link_or_rename(const std::filesystem::path& from, const std::filesystem::path& to) {
-    const std::wstring target = long_path(to);
-    const DWORD failure = patiently(ERROR_SHARING_VIOLATION, [&] {
-        return MoveFileExW(long_path(from).c_str(), target.c_str(), MOVEFILE_WRITE_THROUGH);
-    });
-    return portable_error(failure);
-}
-
-// There is no documented way. The rename that puts a file there has been written through.
-std::error_code sync_folder(const std::filesystem::path& /*folder*/) { return {}; }
 
 }  // namespace tenure::detail
