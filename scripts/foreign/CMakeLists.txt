@@ -39,7 +39,8 @@ if(NOT APPLE)
   target_include_directories(rapidcheck PRIVATE ${folder}/include)
   install(DIRECTORY ${folder}/include/rapidcheck ${folder}/extras/gtest/include/rapidcheck TYPE INCLUDE)
   install(EXPORT rapidcheck-config DESTINATION lib/cmake/rapidcheck)
-  set_target_properties(rapidcheck PROPERTIES COMPILE_OPTIONS "-O0;-w")
+  # It relies on a header that newer standard libraries no longer bring along.
+  set_target_properties(rapidcheck PROPERTIES COMPILE_OPTIONS "-O0;-w;-include;cstdint")
 endif()
 
 library(sodium libsodium SOURCES src/libsodium/*.c HEADERS src/libsodium/include/sodium.h)

@@ -202,9 +202,10 @@ void cursor::set_value(tenure::value&& tree) const {
 }
 
 void cursor::set(const view& source) const {
-    const runtime_type &type = dynamic_access::type_of(**this), &given = dynamic_access::type_of(source);
+    const view now = **this;
+    const runtime_type &type = dynamic_access::type_of(now), &given = dynamic_access::type_of(source);
     if (type.kind == kind::on_disk && given.kind != kind::on_disk) {
-        segment_handle packed = segment_of(packed_value(**this, source));
+        segment_handle packed = segment_of(packed_value(now, source));
         return replace_content(container_of(*this), &packed);
     }
     if (!may_share(type.kind) || !may_share(given.kind) || type.element != given.element) require_type(source, type);
@@ -213,7 +214,8 @@ void cursor::set(const view& source) const {
 }
 
 void cursor::set(detached_value&& source) const {
-    const runtime_type& type = dynamic_access::type_of(**this);
+    const view now = **this;
+    const runtime_type& type = dynamic_access::type_of(now);
     if (source.edit().type_ != &type) return set(*source);
     store_from_holder(place_, *source.holder_, plain_values(type).get());
 }
@@ -221,7 +223,8 @@ void cursor::set(detached_value&& source) const {
 detached_value cursor::take() const { return {dynamic_access::type_of(**this), place_, true}; }
 
 void cursor::clear() const {
-    const runtime_type& type = dynamic_access::type_of(**this);
+    const view now = **this;
+    const runtime_type& type = dynamic_access::type_of(now);
     overwrite(place_, *type.slot, plain_values(type).all());
 }
 

@@ -39,7 +39,7 @@ void edit_log::drop_overwritten(const mark& floor) {
     std::vector<bool> stays(edits_.size() - floor.edits, true);
     place_set later;
     const auto key_at = [this](std::size_t from_end) {
-        const edit& change = edits_.rbegin()[static_cast<std::ptrdiff_t>(from_end)];
+        const edit& change = edits_[edits_.size() - 1 - from_end];
         return place_set::key{change.id, 0, change.offset_bytes, change.inserted_bytes};
     };
     for (std::size_t from_end = 0; from_end != stays.size(); ++from_end) {

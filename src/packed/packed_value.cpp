@@ -72,7 +72,7 @@ unpacked::unpacked(const packed_view& value, std::uint32_t stride) : file_name_(
 }
 
 allocation_id unpacked::add(std::span<const std::byte> allocation) {
-    (count_ < first_.size() ? first_[count_] : rest_.emplace_back()) = {allocation.data(), allocation.size()};
+    (count_ < first_.size() ? first_[count_] : rest_.emplace_back()) = allocation;
     return allocation_id{first_packed_id + count_++};
 }
 
