@@ -16,6 +16,11 @@ namespace {
 /// or the name of a command, depending on its version. It gives none to a word that starts with this.
 constexpr char shield = '\x1f';
 
+/// Newer versions of the parser would wrap an example as if it were prose.
+void keep_lines_of_footer(auto& formatter) {
+    if constexpr (requires { formatter.enable_footer_formatting(); }) formatter.enable_footer_formatting(false);
+}
+
 void shield_value(std::string& word, const command& definition) {
     const std::size_t equals = word.find('=');
     if (!word.starts_with('-')) {
@@ -87,6 +92,7 @@ status run(int argc, char** argv) {
     app.get_formatter()->column_width(20);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app.get_formatter()->label("REQUIRED", "");
+    keep_lines_of_footer(*app.get_formatter());
     app.require_subcommand(0, 1);
     std::string examples = "Examples:\n";
     for (const command& each : commands) {

@@ -1,17 +1,12 @@
 // What an integer needs Boost.Multiprecision for.
-// Older versions of Boost use what libc++ has dropped.
-#include <boost/config.hpp>
-#ifndef BOOST_NO_CXX98_FUNCTION_BASE
-#define BOOST_NO_CXX98_FUNCTION_BASE
-#endif
-
-#include <boost/multiprecision/cpp_int.hpp>
 #include <charconv>
 #include <cmath>
 #include <map>
 #include <stdexcept>
 #include <tenure/integer.hpp>
 #include <vector>
+
+#include "values/multiprecision.hpp"
 
 namespace tenure {
 namespace {

@@ -54,7 +54,7 @@ TEST_F(manners, the_manual_pages_and_the_completion_know_every_option) {
 #endif
 
 TEST_F(manners, a_wrong_call_says_how_to_get_help) {
-    EXPECT_TRUE(run({}).refused("Usage"));
+    EXPECT_TRUE(run({}).refused("tenure [OPTIONS] [COMMAND]"));
     EXPECT_TRUE(run({"dumb", "a"}).refused("there is no command dumb\nTry: tenure --help"));
     EXPECT_TRUE(run({"set", "a"}).refused("POINTER is required\nTry: tenure set --help"));
     EXPECT_TRUE(run({"du", "a", "--depth", "x"}).refused("--depth"));

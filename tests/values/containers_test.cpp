@@ -37,8 +37,9 @@ TEST(String, AgreesWithTheStandardOne) {
     EXPECT_TRUE(rc::check([] {
         tenure::string text;
         std::string model;
-        for (const auto [what, one, other] : any_commands()) {
-            const auto edit = [what = what, one = one, other = other](auto& edited) {
+        for (const auto& command : any_commands()) {
+            const auto edit = [&](auto& edited) {
+                const auto [what, one, other] = command;
                 const std::size_t at = one % (edited.size() + 1);
                 if (what % 6 == 0) edited.insert(at, other % 20, char(one));
                 if (what % 6 == 1) edited.erase(at, other % 30);
@@ -71,8 +72,9 @@ TEST(Vector, AgreesWithTheStandardOne) {
     EXPECT_TRUE(rc::check([] {
         tenure::vector<std::string> lines;
         std::vector<std::string> model;
-        for (const auto [what, one, other] : any_commands()) {
-            const auto edit = [what = what, one = one, other = other](auto& edited) {
+        for (const auto& command : any_commands()) {
+            const auto edit = [&](auto& edited) {
+                const auto [what, one, other] = command;
                 const auto at = edited.begin() + (one % 3 == 0 ? 0 : std::ptrdiff_t(one % (edited.size() + 1)));
                 if (what % 7 == 0) edited.insert(at, long_text(int(other)));
                 if (what % 7 == 1) edited.insert(at, other % 4, long_text(int(other)));

@@ -1,9 +1,10 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include <boost/multiprecision/cpp_int.hpp>
 #include <random>
 #include <tenure/integer.hpp>
+
+#include "values/multiprecision.hpp"
 
 namespace {
 
