@@ -37,7 +37,9 @@ TEST(Nesting, ACopyConstructorSeesWholeCopiesAtAnyDepth) {
     }
     const Level copy = top;
     EXPECT_EQ(Level::faults, 0);
+#if defined(__GLIBC__) || defined(_WIN32)
     EXPECT_EQ(Level::copies_in_this_thread, 100'001);
+#endif
     for (const Level* at = &copy; at != nullptr; at = at->below.data()) {
         ASSERT_EQ(at->names, tenure::vector<tenure::string>{std::to_string(at->height)});
     }

@@ -5,14 +5,17 @@
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <new>
@@ -137,6 +140,17 @@ stack_range find_own_stack() noexcept {
     if (pthread_getattr_np(pthread_self(), &attributes) != 0) return found;
     pthread_attr_getstack(&attributes, &found.lowest, &found.bytes);
     pthread_attr_destroy(&attributes);
+#ifndef __GLIBC__
+    // Of the first thread's stack, musl counts only what has been used so far. The kernel's random bytes lie at its
+    // top, and above them the arguments, which may take a quarter of the limit.
+    std::byte* const top = static_cast<std::byte*>(found.lowest) + found.bytes;
+    const bool is_first =
+        getauxval(AT_RANDOM) - reinterpret_cast<std::uintptr_t>(found.lowest) < found.bytes + (16 << 10);
+    if (rlimit limit{}; is_first && getrlimit(RLIMIT_STACK, &limit) == 0) {
+        found.bytes = static_cast<std::size_t>(std::min<rlim_t>(limit.rlim_cur, 8 << 20) / 4 * 3);
+        found.lowest = top - found.bytes;
+    }
+#endif
     return found;
 }
 
