@@ -120,10 +120,10 @@ consteval slot_type make_slot_type() {
     return type;
 }
 
-/// What cannot be stored gets no hooks, which would add errors of their own. Braces here would crash GCC 16.
+/// What cannot be stored gets no hooks, which would add errors of their own. Bare braces here would crash GCC 16.
 template <class T>
     requires stored<T>::is_refused
-inline constexpr slot_type slot_type_of<T> = slot_type();
+inline constexpr slot_type slot_type_of<T> = slot_type{};
 
 /// Allocations of `Element`s that an `Owner` points at.
 template <class Owner, class Element, block_role Role>
