@@ -81,6 +81,8 @@ private:
             return tenure::detail::system_files().find(path).value_or(tenure::detail::file_identity{}).inode;
         };
         const std::uint64_t before = inode();
+        // It could not replace a file that is followed.
+        if (support::is_under_wine) follower_.reset();
         std::optional<replication::state> reached;
         const bool has_caught_up = survives([&] { reached = copier_->catch_up(); });
         if (!fs::exists(path)) return;

@@ -66,6 +66,7 @@ TEST_F(live_replica, moves_in_place_and_its_follower_is_told) {
 }
 
 TEST_F(live_replica, a_reader_that_stands_still_keeps_its_segments) {
+    SKIP_WHERE_NO_OPEN_FILE_IS_REPLACED();
     const auto reader = tenure::open<Mail>(copy, {.read_only = true});
     for (int turn = 1; turn < 60; ++turn) {
         paper(turn);
