@@ -26,6 +26,8 @@ if(NOT before STREQUAL after)
 endif()
 foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_OPTIONS)
   get_target_property(leaked tenure::tenure INTERFACE_${property})
+  # Without this, MSVC cannot expand the macros for records.
+  list(REMOVE_ITEM leaked "$<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>")
   if(leaked)
     message(FATAL_ERROR "tenure::tenure passes on ${leaked}")
   endif()
