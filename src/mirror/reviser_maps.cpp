@@ -60,7 +60,8 @@ void reviser::change_map_length() {
         extend(added, {next + added_count, left});
         added_count += left;
         shifts = shifts || (left != 0 && change.position != in_file);
-        added_slots.insert(added_slots.end(), inserted.begin(), inserted.begin() + std::ptrdiff_t{left} * stride_);
+        added_slots.insert(added_slots.end(), inserted.begin(),
+                           inserted.begin() + static_cast<std::ptrdiff_t>(std::size_t{left} * stride_));
         inserted = inserted.subspan(std::size_t{left} * stride_);
     }
 
