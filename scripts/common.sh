@@ -83,6 +83,12 @@ configure() {
     cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@" >/dev/null
 }
 
+# build_test_program TARGET: in the folder of scripts/test, whatever has configured that since.
+build_test_program() {
+    configure "$root/build/test" -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DTENURE_OPTIMIZE_TESTS=OFF -DBUILD_TESTING=ON
+    cmake --build "$root/build/test" --target "$1"
+}
+
 # Programs that must build and pass as they are, where their folder lies beside the checkout.
 mapfile -t acceptance_programs < <(
     compgen -G "$root/../shared/acceptance/*.cpp"
