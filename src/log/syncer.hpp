@@ -138,8 +138,9 @@ private:
     std::exception_ptr failure_;
     const error unexplained_failure_{errc::io, disk_.name(), "a write or sync failed; nothing more can be written"};
 
-    std::atomic<bool> requested_{false};
-    std::atomic<bool> is_resting_{false};  ///< Whether the next commit must schedule the job.
+    // Whole words, since on RISC-V, GCC 12 needs a library to exchange a byte.
+    std::atomic<unsigned> requested_{false};
+    std::atomic<unsigned> is_resting_{false};  ///< Whether the next commit must schedule the job.
     std::chrono::milliseconds interval_{};
     std::optional<background_job> job_;
 };
