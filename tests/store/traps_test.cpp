@@ -414,10 +414,10 @@ TEST(reader, is_not_misled_by_a_writer_that_tears_each_of_its_reads_of_the_heade
         file->sync();
     };
     int false_alarms = 0;
-    for (int load = 0; load < 500; ++load) {
+    for (int load = 0; load < 10'000; ++load) {
         false_alarms += failure_of([&] { read_header(*disk.open("f", open_mode::read)); }) ? 1 : 0;
     }
-    std::cout << "measured: " << false_alarms << " of 500 sound files called damaged\n";
+    std::cout << "measured: " << false_alarms << " of 10,000 sound files called damaged\n";
     EXPECT_EQ(false_alarms, 0);
 }
 
