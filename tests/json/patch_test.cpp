@@ -218,8 +218,8 @@ TEST(typed_patch, a_move_between_types_never_rounds) {
         doc.patch(R"([{"op":"move","path":"/1/-","from":")" + from + "\"}]");
     };
     // Whether it has an exponent depends on the version of {fmt}.
-    EXPECT_TRUE(refuses(errc::schema_mismatch, "6777216", [&] { move("/0/0"); }));
-    EXPECT_TRUE(refuses(errc::schema_mismatch, "float would round 16777217 to ", [&] { move("/0/0"); }));
+    EXPECT_TRUE(refuses(errc::schema_mismatch, "float would round 16777217 to 16777216.0", [&] { move("/0/0"); }) ||
+                refuses(errc::schema_mismatch, "float would round 16777217 to 1.6777216e+07", [&] { move("/0/0"); }));
     EXPECT_TRUE(refuses(errc::schema_mismatch, "would round", [&] { move("/0/1"); }));
     move("/0/2");
     move("/0/2");
