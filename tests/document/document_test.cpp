@@ -23,7 +23,22 @@ private:
     std::string text_;
 };
 
+/// It cannot be stored while it is negative.
+struct Age {
+    int years = 0;
+};
+
 }  // namespace models
+
+template <>
+struct tenure::stored_as<models::Age> {
+    using type = std::string;
+    static type to(const models::Age& age) {
+        if (age.years < 0) throw std::domain_error("negative");
+        return std::to_string(age.years);
+    }
+    static models::Age from(const type& text) { return {std::stoi(text)}; }
+};
 
 template <>
 struct tenure::stored_as<models::Title> {
@@ -193,6 +208,23 @@ TEST(DocumentValues, AVariantWithoutAValueIsRefusedAndReverted) {
     EXPECT_THROW(doc.save(), std::bad_variant_access);
     doc.revert();
     EXPECT_TRUE(std::get<int>((*doc)[0]) == 7 && std::get<int>((*doc)[1]) == 7);
+}
+
+TEST(DocumentValues, AConversionThatThrowsFailsTheWholeSave) {
+    auto doc = tenure::open_document_in_memory<std::vector<Age>>();
+    *doc = {{1}, {2}};
+    doc.save();
+    for (const std::vector<Age>& refused : {std::vector<Age>{{5}, {-1}}, std::vector<Age>{{5}, {2}, {-1}}}) {
+        *doc = refused;
+        EXPECT_THROW(doc.save(), std::domain_error);
+        EXPECT_EQ(doc->back().years, -1);
+        doc->back().years = 9;
+        doc.revert();
+        ASSERT_EQ(doc->size(), 2U);
+        EXPECT_TRUE(doc->front().years == 1 && doc->back().years == 2);
+    }
+    doc->back().years = 3;
+    EXPECT_TRUE(doc.save());
 }
 
 TEST_F(Document, UndoSavesFirstAndRedoWaits) {
