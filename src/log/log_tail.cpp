@@ -5,8 +5,8 @@
 
 namespace tenure::detail {
 
-log_tail::log_tail(disk_file& disk, recovered_log log) : disk_(disk), log_(std::move(log)), next_synced_(log_.end) {
-    if (log_.head) checked_generation_ = fields().generation;
+log_tail::log_tail(disk_file& disk, recovered_log log) : disk_(disk), log_(std::move(log)) {
+    if (log_.head) checked_ = newest_claim();
 }
 
 /// Of the frame that stands there, or 0.
@@ -54,15 +54,19 @@ news log_tail::look() {
 bool log_tail::is_still_there() {
     // Without this, a file that was overwritten with an older copy of itself would go unnoticed.
     if (!is_checksum_before(disk_, log_.end)) return false;
-    if (fields().synced_position == log_.end.position) {
-        log_.synced = log_.end;
-        return true;
-    }
+    if (!is_on_headers_branch()) return false;
+    if (fields().synced_position == log_.end.position) return true;
     // A writer takes a failed commit back by erasing its first bytes alone.
-    if (log_.last.first_checksum != 0 && checksum_at(log_.last.start) != log_.last.first_checksum) return false;
-    // After a failed sync any unsynced page may vanish, and the next writer then goes on from before it.
-    if (checked_generation_ != fields().generation && !is_chain_whole()) return false;
-    checked_generation_ = fields().generation;
+    return log_.last.first_checksum == 0 || checksum_at(log_.last.start) == log_.last.first_checksum;
+}
+
+// After a failed sync any unsynced page may vanish, and the next writer then goes on from before it. The frames behind
+// that page may stay intact, at the same positions as the new ones.
+bool log_tail::is_on_headers_branch() {
+    // From before the start, only the header's branch leads to the extent that `drop_cleaned_extents` looks for.
+    const bool is_in_doubt = checked_ != newest_claim() && log_.end.position > fields().start.position;
+    if (is_in_doubt && !is_chain_whole()) return false;
+    checked_ = newest_claim();
     return true;
 }
 
@@ -93,6 +97,7 @@ bool log_tail::read_frames(commit_sink& sink) {
         if (found.kind != frame_kind::commit) continue;
         sink.end_commit();
         log_.end = after;
+        if (after.position == fields().synced_position) log_.synced = after;
         log_.last = std::exchange(open, {after});
         extent_count = log_.extents.size();
     }
@@ -102,12 +107,13 @@ bool log_tail::read_frames(commit_sink& sink) {
 
 news log_tail::read(commit_sink& sink) {
     if (const news seen = look(); seen != news::commits) return seen;
+    // Without this, we could read on through commits that a lost page has cut off.
+    if (!read_head() || !is_on_headers_branch()) return news::lost;
     const std::uint64_t before = log_.end.position;
     const bool reached_break = read_frames(sink);
-    // Only afterwards: a writer that overtook us in the meantime has said so there.
+    // Once more: a writer that overtook us in the meantime has said so there.
     if (!read_head()) return news::lost;
-    if (reached_break && fields().start.position > log_.extents.back().position && !finds_commit()) return news::lost;
-    if (fields().synced_position >= next_synced_.position) log_.synced = std::exchange(next_synced_, log_.end);
+    if (reached_break && fields().synced_position > log_.end.position && !finds_commit()) return news::lost;
     if (fields().synced_position <= log_.end.position && !drop_cleaned_extents()) return news::lost;
     return log_.end.position == before ? news::none : news::commits;
 }
@@ -122,7 +128,7 @@ bool log_tail::drop_cleaned_extents() {
 }
 
 bool log_tail::ready_for_writer() {
-    checked_generation_.reset();
+    checked_.reset();
     // A log without a commit is cheap to read again, and `look` keeps nothing of it.
     if (log_.end.position == 0) {
         log_reader again(disk_, false, log_.keys);

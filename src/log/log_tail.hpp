@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "log/log_reader.hpp"
 
 namespace tenure::detail {
@@ -40,6 +42,10 @@ public:
     [[nodiscard]] const recovered_log& log() const noexcept { return log_; }
 
 private:
+    /// A header's generation and synced position. The generation alone comes again if that header is lost.
+    using claim = std::pair<std::uint64_t, std::uint64_t>;
+
+    [[nodiscard]] claim newest_claim() const noexcept { return {fields().generation, fields().synced_position}; }
     [[nodiscard]] const header& fields() const noexcept { return log_.head->newest; }
     [[nodiscard]] std::uint64_t checksum_at(log_cursor from);
     [[nodiscard]] bool finds_commit();
@@ -48,13 +54,13 @@ private:
     /// False if it is that of another log.
     [[nodiscard]] bool read_head();
     [[nodiscard]] bool is_still_there();
+    [[nodiscard]] bool is_on_headers_branch();
     [[nodiscard]] bool is_chain_whole();
     [[nodiscard]] bool drop_cleaned_extents();
 
     disk_file& disk_;
     recovered_log log_;
-    log_cursor next_synced_;  ///< Becomes `log_.synced` once a header has passed it.
-    std::optional<std::uint64_t> checked_generation_;
+    std::optional<claim> checked_;  ///< Under which the frames after `log_.synced` were last found whole.
 
     /// Stands after the frames of an unfinished commit, so that a torn tail is not read again at every look.
     std::optional<frame_reader> ahead_;
