@@ -64,8 +64,11 @@ bool log_tail::is_still_there() {
 // that page may stay intact, at the same positions as the new ones.
 bool log_tail::is_on_headers_branch() {
     // From before the start, only the header's branch leads to the extent that `drop_cleaned_extents` looks for.
-    const bool is_in_doubt = checked_ != newest_claim() && log_.end.position > fields().start.position;
-    if (is_in_doubt && !is_chain_whole()) return false;
+    while (checked_ != newest_claim() && log_.end.position > fields().start.position && !is_chain_whole()) {
+        // The writer may have reused the start while we read it.
+        const std::uint64_t start = fields().start.position;
+        if (!read_head() || fields().start.position <= start) return false;
+    }
     checked_ = newest_claim();
     return true;
 }
@@ -111,10 +114,10 @@ news log_tail::read(commit_sink& sink) {
     if (!read_head() || !is_on_headers_branch()) return news::lost;
     const std::uint64_t before = log_.end.position;
     const bool reached_break = read_frames(sink);
+    if (fields().synced_position <= log_.end.position && !drop_cleaned_extents()) return news::lost;
     // Once more: a writer that overtook us in the meantime has said so there.
     if (!read_head()) return news::lost;
     if (reached_break && fields().synced_position > log_.end.position && !finds_commit()) return news::lost;
-    if (fields().synced_position <= log_.end.position && !drop_cleaned_extents()) return news::lost;
     return log_.end.position == before ? news::none : news::commits;
 }
 
