@@ -194,7 +194,10 @@ private:
         } catch (const tenure::error& error) {
             // What a failed sync dropped may go missing from the middle of a load.
             const bool may_be_corrupt = error.code() == errc::corrupt && disk_->evictions > 0;
-            if (error.code() != errc::io && error.code() != errc::disk_full && !may_be_corrupt) throw;
+            // Or it was the upgrade, so that a writer which had seen it finds the old types again.
+            const bool may_be_old =
+                error.code() == errc::schema_mismatch && active_ != nullptr && disk_->evictions > 0 && durable_ == 0;
+            if (error.code() != errc::io && error.code() != errc::disk_full && !may_be_corrupt && !may_be_old) throw;
             insist(was_ever_sick_ || disk_->is_caller_dead, "a failure without a cause");
             return error.code();
         } catch (const std::bad_alloc&) {
@@ -263,7 +266,7 @@ private:
             disk_->is_caller_dead = was_ever_sick_ = true;
             ++counts_.kills;
         }
-        if (may_be_killed_ || failure == errc::io) one.file.reset();
+        if (may_be_killed_ || failure == errc::io || failure == errc::schema_mismatch) one.file.reset();
         disk_->is_caller_dead = false;
         active_ = nullptr;
     }
