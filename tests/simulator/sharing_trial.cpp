@@ -20,6 +20,10 @@ void insist(bool holds, const char* violation) {
     if (!holds) throw std::logic_error(violation);
 }
 
+bool is_another_file(std::optional<errc> code) {
+    return code == errc::schema_mismatch || code == errc::not_a_tenure_file;
+}
+
 struct park_world {
     using root = park::root;
     using old_root = park::old_root;
@@ -194,9 +198,9 @@ private:
         } catch (const tenure::error& error) {
             // What a failed sync dropped may go missing from the middle of a load.
             const bool may_be_corrupt = error.code() == errc::corrupt && disk_->evictions > 0;
-            // Or it was the upgrade, so that a writer which had seen it finds the old types again.
+            // Or it was the creation or the upgrade, so that a writer which had seen that finds the file as before it.
             const bool may_be_old =
-                error.code() == errc::schema_mismatch && active_ != nullptr && disk_->evictions > 0 && durable_ == 0;
+                is_another_file(error.code()) && active_ != nullptr && disk_->evictions > 0 && durable_ == 0;
             if (error.code() != errc::io && error.code() != errc::disk_full && !may_be_corrupt && !may_be_old) throw;
             insist(was_ever_sick_ || disk_->is_caller_dead, "a failure without a cause");
             return error.code();
@@ -266,7 +270,7 @@ private:
             disk_->is_caller_dead = was_ever_sick_ = true;
             ++counts_.kills;
         }
-        if (may_be_killed_ || failure == errc::io || failure == errc::schema_mismatch) one.file.reset();
+        if (may_be_killed_ || failure == errc::io || is_another_file(failure)) one.file.reset();
         disk_->is_caller_dead = false;
         active_ = nullptr;
     }
