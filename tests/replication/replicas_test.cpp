@@ -48,6 +48,26 @@ TEST_F(replicated, dead_segments_are_reused_while_the_log_stands_still_and_a_rep
     EXPECT_LT(fs::file_size(path), 100'000U);
 }
 
+TEST_F(replicated, a_replica_spares_its_own_segments_where_the_writer_has_reused_their_space) {
+    SKIP_WHERE_NO_OPEN_FILE_IS_REPLACED();
+    auto file = tenure::open<Mail>(path);
+    replication::replica copier(store, copy);
+    std::optional<tenure::file<Mail>> reader;
+    for (unsigned round = 0; round < 12; ++round) {
+        // A new one has no mark on the state that the replica is in.
+        replication::replicator shipper(path, store);
+        for (unsigned step = 0; step < 1 + round % 4; ++step) {
+            file.edit().wallpaper().set(tenure::string(noise(2'000'000, 100 + step)));
+            file.sync();
+        }
+        file.edit().wallpaper().set(tenure::string(noise(2'000'000, round)));
+        commit(file, shipper, 1);
+        copier.catch_up();
+        ASSERT_TRUE(!reader || (*reader)->wallpaper.load() == noise(2'000'000, round - 1)) << round;
+        reader = tenure::open<Mail>(copy, {.read_only = true});
+    }
+}
+
 TEST_F(live_replica, moves_in_place_and_its_follower_is_told) {
     auto follower = tenure::follow<Mail>(copy);
     std::vector<std::string> changed;
